@@ -1,0 +1,105 @@
+// Package config reads sparklift.toml.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+)
+
+// FileName is the configuration file's name.
+const FileName = "sparklift.toml"
+
+// Config is the whole file. Its zero value holds the defaults.
+type Config struct {
+	// Path is the file that was read, or "".
+	Path string `toml:"-"`
+
+	From   Version `toml:"from"`
+	To     Version `toml:"to"`
+	Check  Check   `toml:"check"`
+	Spark  Sparks  `toml:"spark"`
+	Submit Submit  `toml:"submit"`
+	Jars   []Jar   `toml:"jars"`
+	Dual   Dual    `toml:"dual"`
+	// Jobs overrides Submit and Dual for the jobs whose names match a pattern; see ForJob.
+	Jobs map[string]toml.Primitive `toml:"jobs"`
+
+	meta toml.MetaData
+}
+
+// Check tunes the source commands.
+type Check struct {
+	Exclude []string `toml:"exclude"`
+	Ignore  []string `toml:"ignore"`
+}
+
+// Dir returns the folder that the file's relative paths start from.
+func (c *Config) Dir() string { return filepath.Dir(c.Path) }
+
+// Load reads one file. An empty path gives the defaults.
+func Load(path string) (*Config, error) {
+	if path == "" {
+		return &Config{}, nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the configuration: %w", err)
+	}
+	return Parse(path, data)
+}
+
+// Parse reads the content of the file at path.
+func Parse(path string, data []byte) (*Config, error) {
+	c := &Config{Path: path}
+	if err := c.decode(string(data)); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return c, nil
+}
+
+func (c *Config) decode(text string) (err error) {
+	if c.meta, err = toml.Decode(text, c); err != nil {
+		return describe(err)
+	}
+	for pattern := range c.Jobs {
+		if err := c.validateJob(pattern); err != nil {
+			return err
+		}
+	}
+	if unknown := c.meta.Undecoded(); len(unknown) > 0 {
+		return fmt.Errorf("unknown key %s; docs/configuration.md lists the keys", unknown[0])
+	}
+	c.Spark.Old.resolvePaths(c)
+	c.Spark.New.resolvePaths(c)
+	return nil
+}
+
+// describe words a TOML error with its line and cause.
+func describe(err error) error {
+	if parse := (toml.ParseError{}); errors.As(err, &parse) {
+		return fmt.Errorf("line %d: %s", parse.Position.Line, parse.Message)
+	}
+	return errors.New(strings.TrimPrefix(err.Error(), "toml: "))
+}
+
+// localPath makes a path from the file absolute; URLs stay as they are.
+func (c *Config) localPath(path string) string {
+	if rest, underHome := strings.CutPrefix(path, "~/"); underHome {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	if path == "" || filepath.IsAbs(path) || strings.Contains(path, ":/") {
+		return path
+	}
+	absolute, err := filepath.Abs(filepath.Join(c.Dir(), path))
+	if err != nil {
+		return path
+	}
+	return absolute
+}

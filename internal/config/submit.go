@@ -1,0 +1,64 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Sparks are the two installations.
+type Sparks struct {
+	Old Installation `toml:"old"`
+	New Installation `toml:"new"`
+}
+
+// Installation is one Spark and what it runs with.
+type Installation struct {
+	Home     string   `toml:"home"`
+	JavaHome string   `toml:"java_home"`
+	Python   string   `toml:"python"`
+	ConfDir  string   `toml:"conf_dir"`
+	Env      Settings `toml:"env"`
+	Conf     Settings `toml:"conf"`
+}
+
+func (i *Installation) resolvePaths(c *Config) {
+	i.Home, i.JavaHome, i.ConfDir = c.localPath(i.Home), c.localPath(i.JavaHome), c.localPath(i.ConfDir)
+	if strings.Contains(i.Python, "/") {
+		i.Python = c.localPath(i.Python)
+	}
+}
+
+// Mode says where submit runs a job.
+type Mode string
+
+// The modes.
+const (
+	ModeOld    Mode = "old"
+	ModeShadow Mode = "shadow"
+	ModeAuto   Mode = "auto"
+	ModeNew    Mode = "new"
+)
+
+// UnmarshalText reads a mode in any letter case.
+func (m *Mode) UnmarshalText(text []byte) error {
+	switch mode := Mode(strings.ToLower(strings.TrimSpace(string(text)))); mode {
+	case ModeOld, ModeShadow, ModeAuto, ModeNew:
+		*m = mode
+		return nil
+	}
+	return fmt.Errorf("%q is not a mode; use old, shadow, auto or new", text)
+}
+
+// Submit is the [submit] table.
+type Submit struct {
+	Mode Mode `toml:"mode"`
+	// Compat is on unless the file turns it off.
+	Compat   *bool  `toml:"compat"`
+	StateDir string `toml:"state_dir"`
+}
+
+// Jar maps jars whose new names the usual patterns do not find.
+type Jar struct {
+	Match string `toml:"match"`
+	New   string `toml:"new"`
+}

@@ -1,0 +1,63 @@
+package config
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"sparklift/internal/spark"
+)
+
+// Version is a Spark version, which people type with quotes and without.
+type Version struct{ spark.Version }
+
+// UnmarshalTOML reads "3.5" and 3.5.
+func (v *Version) UnmarshalTOML(value any) (err error) {
+	text := fmt.Sprint(value)
+	if number, isNumber := value.(float64); isNumber && !strings.Contains(text, ".") {
+		text = strconv.FormatFloat(number, 'f', 1, 64)
+	}
+	v.Version, err = spark.ParseVersion(text)
+	return err
+}
+
+// Duration is a length of time such as "90m".
+type Duration struct{ time.Duration }
+
+// UnmarshalTOML refuses a bare number, whose unit would be a guess.
+func (d *Duration) UnmarshalTOML(value any) (err error) {
+	if d.Duration, err = time.ParseDuration(fmt.Sprint(value)); err != nil || d.Duration <= 0 {
+		return fmt.Errorf(`%v is not a length of time; write it like "90m" or "2h"`, value)
+	}
+	return nil
+}
+
+// Settings maps names to values. Dotted names need no quotes, and neither do numbers and booleans.
+type Settings map[string]string
+
+// UnmarshalTOML flattens the tables that TOML makes of dotted names.
+func (s *Settings) UnmarshalTOML(value any) error {
+	table, isTable := value.(map[string]any)
+	if !isTable {
+		return fmt.Errorf(`expected a table, such as { "name" = "value" }`)
+	}
+	*s = Settings{}
+	return s.add("", table)
+}
+
+func (s Settings) add(prefix string, table map[string]any) error {
+	for name, value := range table {
+		switch value := value.(type) {
+		case map[string]any:
+			if err := s.add(prefix+name+".", value); err != nil {
+				return err
+			}
+		case string, bool, int64, float64:
+			s[prefix+name] = fmt.Sprint(value)
+		default:
+			return fmt.Errorf("%s%s must be a string, a number or a boolean", prefix, name)
+		}
+	}
+	return nil
+}

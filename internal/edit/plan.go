@@ -1,0 +1,134 @@
+package edit
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/aymanbagabas/go-udiff"
+)
+
+// Plan collects changes to files, to be shown as a diff or applied together.
+// The zero value is empty, and it is safe for concurrent use.
+type Plan struct {
+	mu sync.Mutex
+	// changes are keyed by real path, so a file reached through a link is changed once.
+	changes map[string]*Change
+}
+
+// Change is one file before and after. Nil content means that the file does not exist.
+type Change struct {
+	Path          string
+	Before, After []byte
+	real          string
+}
+
+// RealPath returns path made absolute, with links followed as far as it exists.
+func RealPath(path string) string {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return path
+	}
+	if real, err := filepath.EvalSymlinks(absolute); err == nil {
+		return real
+	}
+	return filepath.Join(RealPath(filepath.Dir(absolute)), filepath.Base(absolute))
+}
+
+// Within reports whether path, with links followed, lies in the folder root.
+func Within(root, path string) bool {
+	relative, err := filepath.Rel(RealPath(root), RealPath(path))
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// Read returns the content that path will have once the plan is applied.
+func (p *Plan) Read(path string) ([]byte, error) {
+	real := RealPath(path)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	change := p.changes[real]
+	switch {
+	case change == nil:
+		return os.ReadFile(path)
+	case change.After == nil:
+		return nil, &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
+	}
+	return change.After, nil
+}
+
+// Write plans to turn path from before into after. Nil creates or removes the file.
+// Steps build on each other: before must be what Read gives.
+func (p *Plan) Write(path string, before, after []byte) error {
+	real := RealPath(path)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	change := p.changes[real]
+	switch {
+	case change == nil:
+		if p.changes == nil {
+			p.changes = map[string]*Change{}
+		}
+		p.changes[real] = &Change{Path: path, Before: before, After: after, real: real}
+	case sameContent(change.After, before):
+		change.After = after
+	case !sameContent(change.After, after):
+		return fmt.Errorf("%s: two changes to the file overlap", path)
+	}
+	return nil
+}
+
+// Edit plans edits to path, whose offsets refer to before.
+func (p *Plan) Edit(path string, before []byte, edits []Edit) error {
+	after, err := Apply(before, edits)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return p.Write(path, before, after)
+}
+
+// Changes lists the files that would differ, by path.
+func (p *Plan) Changes() []*Change {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	changes := slices.SortedFunc(maps.Values(p.changes), func(a, b *Change) int { return strings.Compare(a.Path, b.Path) })
+	return slices.DeleteFunc(changes, func(c *Change) bool { return sameContent(c.Before, c.After) })
+}
+
+// Diff returns the plan as a unified diff that git apply and patch -p1 accept.
+func (p *Plan) Diff() string {
+	var diff strings.Builder
+	for _, change := range p.Changes() {
+		label := func(side string, content []byte) string {
+			if content == nil {
+				return "/dev/null"
+			}
+			name := side + strings.TrimPrefix(filepath.ToSlash(filepath.Clean(change.Path)), "/")
+			if strings.Contains(name, " ") {
+				return name + "\t"
+			}
+			return name
+		}
+		diff.WriteString(udiff.Unified(label("a/", change.Before), label("b/", change.After), string(change.Before), string(change.After)))
+	}
+	return diff.String()
+}
+
+func sameContent(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }
+
+func (c *Change) verifyUnchanged() error {
+	now, err := os.ReadFile(c.real)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if !sameContent(now, c.Before) {
+		return fmt.Errorf("%s changed while sparklift was working on it; run the command again", c.Path)
+	}
+	return nil
+}

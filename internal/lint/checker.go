@@ -1,0 +1,124 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"sparklift/internal/edit"
+	"sparklift/internal/source"
+	"sparklift/internal/spark"
+	"sparklift/internal/syntax"
+)
+
+// Checker runs rules for one migration. It is safe for concurrent use.
+type Checker struct {
+	Rules     []*Rule
+	Migration spark.Migration
+	Project   Project
+	// Exhaustive runs every rule on every text, to test that Rule.Words hide nothing.
+	Exhaustive bool
+
+	filters sync.Map // source.Language to func() *wordFilter
+}
+
+// Check returns the findings in one file's content.
+func (c *Checker) Check(path string, data []byte) ([]Finding, error) {
+	findings, _, err := c.check(path, data, false)
+	return findings, err
+}
+
+// check also counts the places that do not parse; mustParse makes it do so even if no rule applies.
+func (c *Checker) check(path string, data []byte, mustParse bool) (findings []Finding, damage int, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			findings, err = nil, fmt.Errorf("internal error, please report it with this file: %v", cause)
+		}
+	}()
+	if err := source.CheckText(data); err != nil {
+		return nil, 0, err
+	}
+	pass := c.newPass(path, source.LanguageOf(path), data)
+	if err := c.run(pass, mustParse); err != nil {
+		return nil, 0, err
+	}
+	return Locate(path, data, pass.findings), pass.damage, nil
+}
+
+func (c *Checker) newPass(path string, language source.Language, text []byte) *Pass {
+	return &Pass{Migration: c.Migration, Project: c.Project, Path: path, Language: language, Text: text}
+}
+
+func (c *Checker) run(p *Pass, mustParse bool) (err error) {
+	rules := c.rulesFor(p.Language, p.Text)
+	if p.Language.In(source.Code) && (len(rules) > 0 || mustParse) {
+		if p.File, err = syntax.Parse(p.Language, p.Text); err != nil {
+			return err
+		}
+		p.damage += len(p.File.Damage)
+	}
+	for _, p.rule = range rules {
+		p.rule.Run(p)
+	}
+	if p.File == nil {
+		p.findings = Suppress(p.Text, p.findings)
+		return nil
+	}
+	p.findings = suppress(p.Text, p.findings, func(offset int) bool {
+		return slices.ContainsFunc(p.File.Comments, func(comment edit.Span) bool { return comment.Start <= offset && offset < comment.End })
+	})
+	return nil
+}
+
+// runWithin checks an excerpt of the host's text, and adds its findings to the host's.
+func (c *Checker) runWithin(host *Pass, excerpt *source.Excerpt, mustParse bool) error {
+	inner := c.newPass(host.Path, excerpt.Language, excerpt.Text)
+	if err := c.run(inner, mustParse); err != nil {
+		return err
+	}
+	host.damage += inner.damage
+	for _, f := range inner.findings {
+		origin := excerpt.Locate(f.Span)
+		f.Span, f.Cell, f.Fix = origin.Span, max(f.Cell, origin.Cell), hostFix(excerpt, f.Fix)
+		host.add(f)
+	}
+	return nil
+}
+
+func hostFix(excerpt *source.Excerpt, fix *Fix) *Fix {
+	if fix == nil {
+		return nil
+	}
+	mapped := *fix
+	mapped.Edits = make([]edit.Edit, len(fix.Edits))
+	for i, e := range fix.Edits {
+		var ok bool
+		if mapped.Edits[i], ok = excerpt.HostEdit(e); !ok {
+			return nil
+		}
+	}
+	return &mapped
+}
+
+// rulesFor returns the rules whose words stand in text.
+func (c *Checker) rulesFor(language source.Language, text []byte) (rules []*Rule) {
+	build, _ := c.filters.LoadOrStore(language, sync.OnceValue(func() *wordFilter {
+		filter := &wordFilter{}
+		for i, rule := range c.Rules {
+			if language.In(rule.Languages) && rule.Words != nil {
+				for _, words := range rule.Words(c.Migration, language) {
+					filter.add(words, i)
+				}
+			}
+		}
+		return filter
+	}))
+	wanted := make([]bool, len(c.Rules))
+	build.(func() *wordFilter)().match(text, func(rule int) { wanted[rule] = true })
+	for i, rule := range c.Rules {
+		if rule.Run != nil && language.In(rule.Languages) && (wanted[i] || rule.Words == nil || c.Exhaustive) {
+			rules = append(rules, rule)
+		}
+	}
+	return rules
+}

@@ -1,0 +1,164 @@
+package lint
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"iter"
+	"maps"
+	"runtime"
+	"slices"
+	"sync"
+
+	"sparklift/internal/edit"
+	"sparklift/internal/source"
+)
+
+// CheckFiles checks files in parallel. A file that cannot be checked is a Problem, and ends nothing.
+func (c *Checker) CheckFiles(ctx context.Context, files iter.Seq[source.Entry]) (Result, error) {
+	return eachFile(ctx, files, func(file source.Entry, data []byte) (Result, error) {
+		findings, err := c.Check(file.Path, data)
+		for _, f := range findings {
+			if f.Fix != nil {
+				f.Fix.Edits = nil // only their kind is reported, and a large tree has many
+			}
+		}
+		return Result{Findings: findings}, err
+	})
+}
+
+// FixFiles adds the fixes that policy allows to plan, and returns what is left.
+func (c *Checker) FixFiles(ctx context.Context, files iter.Seq[source.Entry], policy Policy, plan *edit.Plan) (Result, error) {
+	var (
+		mu       sync.Mutex
+		deferred = map[source.Entry][]string{} // files whose fixes depend on what the others use
+	)
+	fix := func(file source.Entry, data []byte) (Result, error) {
+		if file.Foreign {
+			return c.checkForeign(file, data)
+		}
+		fixed, err := c.Fix(file.Path, data, policy)
+		if err != nil || len(fixed.Applied) == 0 {
+			return Result{Findings: fixed.Left}, err
+		}
+		if exposes := exposedBy(fixed.Applied); len(exposes) > 0 && !policy.Unsafe && policy.usedElsewhere == nil {
+			mu.Lock()
+			defer mu.Unlock()
+			deferred[file] = exposes
+			return Result{}, nil
+		}
+		return Result{Findings: fixed.Left, Fixed: fixed.Applied}, plan.Write(file.Path, data, fixed.Content)
+	}
+	result, err := eachFile(ctx, files, fix)
+	if err != nil || len(deferred) == 0 {
+		return result, err
+	}
+	if policy.usedElsewhere, err = usedElsewhere(ctx, files, deferred); err != nil {
+		return result, err
+	}
+	second, err := eachFile(ctx, maps.Keys(deferred), fix)
+	second.Files = 0
+	result.Add(second)
+	result.Sort()
+	return result, err
+}
+
+func (c *Checker) checkForeign(file source.Entry, data []byte) (Result, error) {
+	findings, err := c.Check(file.Path, data)
+	for i := range findings {
+		if findings[i].Fix != nil {
+			findings[i].Fix, findings[i].Remedy = nil, "The file is a link out of the project, so it was not changed; run sparklift fix where it lives."
+		}
+	}
+	return Result{Findings: findings}, err
+}
+
+func exposedBy(applied []Finding) (clauses []string) {
+	for _, f := range applied {
+		clauses = append(clauses, f.Fix.Exposes...)
+	}
+	slices.Sort(clauses)
+	return slices.Compact(clauses)
+}
+
+// usedElsewhere returns the clauses that stand in a file which does not expose them itself.
+func usedElsewhere(ctx context.Context, files iter.Seq[source.Entry], exposed map[source.Entry][]string) (map[string]bool, error) {
+	clauses := slices.Concat(slices.Collect(maps.Values(exposed))...)
+	slices.Sort(clauses)
+	clauses = slices.Compact(clauses)
+	var filter wordFilter
+	for i, words := range clauses {
+		filter.add(words, i)
+	}
+	var mu sync.Mutex
+	used := map[string]bool{}
+	_, err := eachFile(ctx, files, func(file source.Entry, data []byte) (Result, error) {
+		if source.LanguageOf(file.Path).In(source.JVM) {
+			filter.match(data, func(i int) {
+				mu.Lock()
+				defer mu.Unlock()
+				used[clauses[i]] = used[clauses[i]] || !slices.Contains(exposed[file], clauses[i])
+			})
+		}
+		return Result{}, nil
+	})
+	return used, err
+}
+
+func eachFile(ctx context.Context, files iter.Seq[source.Entry], work func(source.Entry, []byte) (Result, error)) (Result, error) {
+	return Parallel(ctx, files, func(file source.Entry) Result {
+		if file.Err != nil {
+			return Unreadable(file.Path, file.Err)
+		}
+		data, err := source.Read(file.Path)
+		if err != nil {
+			return Unreadable(file.Path, err)
+		}
+		result, err := work(file, data)
+		if err != nil {
+			return Unreadable(file.Path, err)
+		}
+		result.Files = 1
+		return result
+	})
+}
+
+// Unreadable is the result for a file that could not be checked.
+func Unreadable(path string, err error) Result {
+	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+		err = pathErr.Err
+	}
+	return Result{Problems: []Problem{{path, err.Error()}}}
+}
+
+// Parallel does work on every core, and returns the merged, sorted result.
+func Parallel[T any](ctx context.Context, items iter.Seq[T], work func(T) Result) (Result, error) {
+	var (
+		total   Result
+		mu      sync.Mutex
+		workers sync.WaitGroup
+	)
+	queue := make(chan T, 256)
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for item := range queue {
+				if ctx.Err() == nil {
+					result := work(item)
+					mu.Lock()
+					total.Add(result)
+					mu.Unlock()
+				}
+			}
+		})
+	}
+	for item := range items {
+		if ctx.Err() != nil {
+			break
+		}
+		queue <- item
+	}
+	close(queue)
+	workers.Wait()
+	total.Sort()
+	return total, context.Cause(ctx)
+}

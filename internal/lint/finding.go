@@ -1,0 +1,137 @@
+// Package lint runs rules over files, and applies their fixes until nothing changes.
+package lint
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"unicode/utf8"
+
+	"sparklift/internal/edit"
+)
+
+// Severity says how surely a finding breaks a job.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"   // fails on the new Spark
+	Warning Severity = "warning" // changes results, or probably fails
+	Note    Severity = "note"    // matters for some data or types, or is deprecated
+)
+
+// Finding is one thing that breaks or changes. Lines and columns count
+// characters from 1, and the end column is the one after the last.
+type Finding struct {
+	Rule      string   `json:"rule"`
+	Severity  Severity `json:"severity"`
+	Path      string   `json:"path"`
+	Cell      int      `json:"cell,omitempty"`
+	Line      int      `json:"line"`
+	Column    int      `json:"column"`
+	EndLine   int      `json:"end_line"`
+	EndColumn int      `json:"end_column"`
+	// Message names the construct and not its place or the user's variables: the hook matches findings by it.
+	Message string `json:"message"`
+	Remedy  string `json:"remedy,omitempty"`
+	Fix     *Fix   `json:"fix"`
+
+	Span edit.Span `json:"-"`
+	// LineText is the first line of the span.
+	LineText string `json:"-"`
+}
+
+// Fix is a rewrite that removes a finding. Its edits are made all or none; equal edits of several fixes count once.
+type Fix struct {
+	// Safe means that the result is the old one for all inputs.
+	Safe bool `json:"safe"`
+	// RunsOnOld means that the rewritten code also works on the old Spark.
+	RunsOnOld bool `json:"runs_on_old"`
+	// OnRequest keeps the fix for runs that select its rule: the code works as it is.
+	OnRequest bool        `json:"on_request,omitempty"`
+	Edits     []edit.Edit `json:"-"`
+	// Exposes names what the fix changes for other files, as clauses like Rule.Words.
+	// The fix is not safe if another file matches one.
+	Exposes []string `json:"-"`
+}
+
+// Problem is a file that could not be checked.
+type Problem struct {
+	Path    string `json:"path"`
+	Message string `json:"message"`
+}
+
+// Result is the outcome of checking or fixing some files.
+type Result struct {
+	Files    int
+	Findings []Finding
+	// Fixed holds the findings that fixes removed.
+	Fixed    []Finding
+	Problems []Problem
+}
+
+// Add merges another result into r.
+func (r *Result) Add(other Result) {
+	r.Files += other.Files
+	r.Findings = append(r.Findings, other.Findings...)
+	r.Fixed = append(r.Fixed, other.Fixed...)
+	r.Problems = append(r.Problems, other.Problems...)
+}
+
+// Sort puts everything in the order of paths and places.
+func (r *Result) Sort() {
+	slices.SortStableFunc(r.Findings, compareFindings)
+	slices.SortStableFunc(r.Fixed, compareFindings)
+	slices.SortFunc(r.Problems, func(a, b Problem) int { return cmp.Compare(a.Path, b.Path) })
+}
+
+// Count returns how many findings have the severity.
+func (r *Result) Count(severity Severity) (n int) {
+	for _, f := range r.Findings {
+		if f.Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+func compareFindings(a, b Finding) int {
+	return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Span.Start, b.Span.Start), cmp.Compare(a.Line, b.Line),
+		cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message))
+}
+
+// Locate sorts findings in one file, drops repeats, and fills in their path and position from their Span.
+func Locate(path string, data []byte, findings []Finding) []Finding {
+	slices.SortStableFunc(findings, compareFindings)
+	findings = slices.CompactFunc(findings, func(a, b Finding) bool { return a.Span == b.Span && a.Rule == b.Rule && a.Message == b.Message })
+	at, line, lineText := cursor{line: 1, column: 1}, 0, ""
+	if bytes.HasPrefix(data, []byte(edit.BOM)) {
+		at.offset = len(edit.BOM)
+	}
+	for i := range findings {
+		f := &findings[i]
+		at = at.advance(data, f.Span.Start)
+		if at.line != line {
+			span := edit.LineAt(data, at.offset)
+			line, lineText = at.line, string(data[span.Start:span.End])
+		}
+		end := at.advance(data, f.Span.End)
+		f.Path, f.LineText = path, lineText
+		f.Line, f.Column, f.EndLine, f.EndColumn = at.line, at.column, end.line, end.column
+	}
+	return findings
+}
+
+// cursor only moves forward, so placing all of a file's findings reads it once.
+type cursor struct{ offset, line, column int }
+
+func (c cursor) advance(data []byte, to int) cursor {
+	if to <= c.offset {
+		return c
+	}
+	passed := data[c.offset:to]
+	if last := bytes.LastIndexByte(passed, '\n'); last >= 0 {
+		c.line, c.column, passed = c.line+bytes.Count(passed, []byte{'\n'}), 1, passed[last+1:]
+	}
+	return cursor{to, c.line, c.column + utf8.RuneCount(passed)}
+}

@@ -1,0 +1,133 @@
+package lint
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"sort"
+
+	"sparklift/internal/edit"
+)
+
+// Policy says which fixes to apply. The zero value takes those that are safe and still run on the old Spark.
+type Policy struct {
+	DropOld, Unsafe bool
+	// Requested names the rules whose OnRequest fixes are wanted.
+	Requested []string
+
+	// usedElsewhere holds the Fix.Exposes that other files match.
+	usedElsewhere map[string]bool
+}
+
+// Allows reports whether the policy applies the finding's fix.
+func (p Policy) Allows(f Finding) bool {
+	return f.Fix != nil && (f.Fix.Safe || p.Unsafe) && (f.Fix.RunsOnOld || p.DropOld) &&
+		(!f.Fix.OnRequest || slices.Contains(p.Requested, f.Rule))
+}
+
+// maxRounds bounds how deeply fixes may nest in each other.
+const maxRounds = 32
+
+// Fixed is a file after fixing.
+type Fixed struct {
+	Content []byte
+	// Applied are the findings that were fixed; Left are those in Content.
+	Applied, Left []Finding
+}
+
+// Fix applies fixes to one file's content until none is left. The result of
+// each round is parsed again, and a fix that damages the code is withdrawn.
+func (c *Checker) Fix(path string, data []byte, policy Policy) (Fixed, error) {
+	findings, damage, err := c.check(path, data, false)
+	if err != nil {
+		return Fixed{}, err
+	}
+	if slices.ContainsFunc(findings, policy.Allows) {
+		// An excerpt that no rule reads was not parsed, but will be in the comparison below.
+		if _, damage, err = c.check(path, data, true); err != nil {
+			return Fixed{}, err
+		}
+	}
+	result := Fixed{Content: data, Left: findings}
+	try := func(chosen []Finding) bool {
+		var edits []edit.Edit
+		shared := map[*Fix]bool{}
+		for _, f := range chosen {
+			if !shared[f.Fix] {
+				edits, shared[f.Fix] = append(edits, f.Fix.Edits...), true
+			}
+		}
+		content, err := edit.Apply(result.Content, edits)
+		if err != nil {
+			return false
+		}
+		left, damageNow, err := c.check(path, content, true)
+		if err != nil || damageNow > damage {
+			return false
+		}
+		result = Fixed{content, append(result.Applied, chosen...), left}
+		return true
+	}
+	for range maxRounds {
+		chosen := choose(result.Left, policy)
+		if len(chosen) == 0 {
+			return result, nil
+		}
+		// Halve a failing batch until one part works or a single fix is to blame.
+		for !try(chosen) {
+			if len(chosen) == 1 {
+				result.Left[slices.IndexFunc(result.Left, func(f Finding) bool { return f.Fix == chosen[0].Fix })].Fix = nil
+				break
+			}
+			chosen = chosen[:len(chosen)/2]
+		}
+	}
+	return Fixed{}, errors.New("internal error, please report it with this file: its fixes do not come to an end, so it was left as it is")
+}
+
+// choose returns the allowed fixes that do not overlap; the others get their turn in a later round.
+func choose(findings []Finding, policy Policy) (chosen []Finding) {
+	var taken []edit.Edit // in order
+	accepted := map[*Fix]bool{}
+	for _, f := range findings {
+		if f.Fix != nil && slices.ContainsFunc(f.Fix.Exposes, func(words string) bool { return policy.usedElsewhere[words] }) {
+			f.Fix.Safe = false
+		}
+		if !policy.Allows(f) {
+			continue
+		}
+		if !accepted[f.Fix] {
+			if slices.ContainsFunc(f.Fix.Edits, func(e edit.Edit) bool { return collides(taken, e) }) {
+				continue
+			}
+			for _, e := range f.Fix.Edits {
+				at, _ := slices.BinarySearchFunc(taken, e, compareEdits)
+				taken = slices.Insert(taken, at, e)
+			}
+			accepted[f.Fix] = true
+		}
+		chosen = append(chosen, f)
+	}
+	return chosen
+}
+
+func compareEdits(a, b edit.Edit) int {
+	return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End))
+}
+
+// collides also counts edits that merely touch, since their order would be a guess, unless both add lines.
+func collides(taken []edit.Edit, e edit.Edit) bool {
+	for _, other := range taken[sort.Search(len(taken), func(i int) bool { return taken[i].End >= e.Start }):] {
+		if other.Start > e.End {
+			break
+		}
+		if other != e && (!addsLine(other) || !addsLine(e)) {
+			return true
+		}
+	}
+	return false
+}
+
+func addsLine(e edit.Edit) bool {
+	return e.Len() == 0 && e.Text != "" && (e.Text[0] == '\n' || e.Text[0] == '\r' || e.Text[len(e.Text)-1] == '\n')
+}

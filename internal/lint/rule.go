@@ -1,0 +1,71 @@
+package lint
+
+import (
+	"cmp"
+
+	"sparklift/internal/edit"
+	"sparklift/internal/source"
+	"sparklift/internal/spark"
+	"sparklift/internal/syntax"
+)
+
+// Rule finds one kind of break or change. It does no I/O.
+type Rule struct {
+	ID string
+	// Severity is the usual one; a finding may name another.
+	Severity Severity
+	// Summary is one line; Doc is Markdown that says what changed and what to do.
+	Summary, Doc string
+	Languages    source.Language
+	// Words lists clauses of words separated by blanks. The rule runs only on text
+	// that holds every word of some clause, in any letter case; text that no rule
+	// runs on is not even parsed. Nil means always.
+	Words func(spark.Migration, source.Language) []string
+	// Run is nil for a rule that another package reports, and that is listed for its docs.
+	Run func(*Pass)
+}
+
+// Words is a Rule.Words that depends on nothing.
+func Words(clauses ...string) func(spark.Migration, source.Language) []string {
+	return func(spark.Migration, source.Language) []string { return clauses }
+}
+
+// Project is what the build says about the code.
+type Project struct {
+	// ScalaTest is the version that the build has or gets, if any.
+	ScalaTest string
+}
+
+// Pass is one rule's view of one text: a file, or an excerpt of one.
+type Pass struct {
+	spark.Migration
+	Project  Project
+	Path     string
+	Language source.Language
+	Text     []byte
+	// File is the parsed text, for source.Code.
+	File *syntax.File
+
+	rule     *Rule
+	findings []Finding
+	damage   int
+}
+
+// Report records a finding, of which the rule sets Span and Message, and may set Severity, Remedy and Fix.
+func (p *Pass) Report(f Finding) {
+	f.Rule, f.Severity = p.rule.ID, cmp.Or(f.Severity, p.rule.Severity)
+	p.add(f)
+}
+
+// add keeps the finding, and its fix unless that touches code that did not parse.
+func (p *Pass) add(f Finding) {
+	if f.Fix != nil && p.File != nil && len(p.File.Damage) > 0 {
+		for _, e := range append([]edit.Edit{{Span: f.Span}}, f.Fix.Edits...) {
+			if p.File.Damaged(e.Span) {
+				f.Fix = nil
+				break
+			}
+		}
+	}
+	p.findings = append(p.findings, f)
+}

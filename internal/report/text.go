@@ -1,0 +1,121 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/fatih/color"
+	"golang.org/x/text/width"
+
+	"sparklift/internal/lint"
+)
+
+// Printable replaces the characters with which users' text could steer a terminal.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+type style struct {
+	bold, faint *color.Color
+	severity    map[lint.Severity]*color.Color
+}
+
+func newStyle(colored bool) style {
+	paint := func(attributes ...color.Attribute) *color.Color {
+		c := color.New(attributes...)
+		if c.DisableColor(); colored {
+			c.EnableColor()
+		}
+		return c
+	}
+	return style{paint(color.Bold), paint(color.Faint), map[lint.Severity]*color.Color{
+		lint.Error:   paint(color.FgRed, color.Bold),
+		lint.Warning: paint(color.FgYellow, color.Bold),
+		lint.Note:    paint(color.FgCyan, color.Bold),
+	}}
+}
+
+func (s style) headline(f lint.Finding) string {
+	place := Printable(f.Path)
+	if f.Line > 0 {
+		place += fmt.Sprintf(":%d:%d", f.Line, f.Column)
+	}
+	if f.Cell > 0 {
+		place += fmt.Sprintf(": cell %d", f.Cell)
+	}
+	return fmt.Sprintf("%s: %s %s\n", s.bold.Sprint(place), s.severity[f.Severity].Sprintf("%s[%s]:", f.Severity, f.Rule), Printable(f.Message))
+}
+
+func (s style) finding(f lint.Finding) string {
+	text := s.headline(f)
+	number := fmt.Sprintf("%5s", strconv.Itoa(f.Line))
+	gutter := strings.Repeat(" ", len(number))
+	if f.LineText != "" {
+		before, marked, after := split(f)
+		text += fmt.Sprintf("%s %s%s%s\n", s.faint.Sprint(number+" |"), before, marked, after)
+		text += fmt.Sprintf("%s %s%s\n", s.faint.Sprint(gutter+" |"), strings.Repeat(" ", columns(before)), s.severity[f.Severity].Sprint(strings.Repeat("^", max(1, columns(marked)))))
+	}
+	if f.Remedy != "" {
+		text += fmt.Sprintf("%s %s\n", s.faint.Sprint(gutter+" ="), Printable(f.Remedy))
+	}
+	if f.Fix != nil {
+		text += fmt.Sprintf("%s `%s` does this.\n", s.faint.Sprint(gutter+" ="), FixCommand(f))
+	}
+	return text + "\n"
+}
+
+// FixCommand returns the command that applies a finding's fix.
+func FixCommand(f lint.Finding) string {
+	command := "sparklift fix"
+	if !f.Fix.RunsOnOld {
+		command += " --drop-old"
+	}
+	if !f.Fix.Safe {
+		command += " --unsafe"
+	}
+	if f.Fix.OnRequest {
+		command += " --select " + f.Rule
+	}
+	return command
+}
+
+// split cuts the finding's line around its span, and shortens what a screen cannot hold.
+func split(f lint.Finding) (before, marked, after string) {
+	const context = 80
+	line := []rune(f.LineText)
+	start, end := min(f.Column-1, len(line)), len(line)
+	if f.EndLine == f.Line {
+		end = min(f.EndColumn-1, end)
+	}
+	end = max(start, min(end, start+2*context))
+	from, to := max(0, start-context), min(len(line), end+context)
+	show := func(runes []rune) string { return strings.ReplaceAll(Printable(string(runes)), "\t", "    ") }
+	before, marked, after = show(line[from:start]), show(line[start:end]), show(line[end:to])
+	if from > 0 {
+		before = "..." + before
+	}
+	if to < len(line) {
+		after += "..."
+	}
+	return before, marked, after
+}
+
+// columns measures text on a terminal.
+func columns(text string) (n int) {
+	for _, r := range text {
+		switch kind := width.LookupRune(r).Kind(); {
+		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+			n += 2
+		case !unicode.Is(unicode.Mn, r):
+			n++
+		}
+	}
+	return n
+}

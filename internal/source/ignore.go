@@ -1,0 +1,71 @@
+package source
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+
+	"sparklift/internal/edit"
+)
+
+// RepositoryRoot returns the top of the git work tree that holds dir, or "".
+func RepositoryRoot(dir string) string {
+	for dir = edit.RealPath(dir); ; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+}
+
+// ignores is git's view of one folder: its place in the work tree and the patterns in force there.
+type ignores struct {
+	place    []string
+	patterns []gitignore.Pattern
+}
+
+// ignoresAbove gathers the patterns that dir inherits from its repository.
+func ignoresAbove(dir string) ignores {
+	root := RepositoryRoot(dir)
+	if root == "" {
+		return ignores{}
+	}
+	inherited := ignores{}.read(filepath.Join(root, ".git", "info", "exclude"))
+	below, err := filepath.Rel(root, edit.RealPath(dir))
+	if err != nil || below == "." {
+		return inherited
+	}
+	for name := range strings.SplitSeq(below, string(filepath.Separator)) {
+		inherited = inherited.read(filepath.Join(root, ".gitignore"))
+		if inherited.match(name, true) {
+			return ignores{} // the user named an ignored folder, and wants it checked
+		}
+		root, inherited = filepath.Join(root, name), inherited.enter(name)
+	}
+	return inherited
+}
+
+func (g ignores) read(file string) ignores {
+	data, _ := os.ReadFile(file) // without the file, nothing more is ignored
+	g.patterns = slices.Clip(g.patterns)
+	for line := range strings.Lines(strings.TrimPrefix(string(data), edit.BOM)) {
+		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
+			g.patterns = append(g.patterns, gitignore.ParsePattern(line, g.place))
+		}
+	}
+	return g
+}
+
+func (g ignores) enter(name string) ignores {
+	g.place = append(slices.Clip(g.place), name)
+	return g
+}
+
+func (g ignores) match(name string, isDir bool) bool {
+	return len(g.patterns) > 0 && gitignore.NewMatcher(g.patterns).Match(g.enter(name).place, isDir)
+}

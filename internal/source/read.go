@@ -1,0 +1,39 @@
+package source
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+)
+
+// MaxFileSize is far above any program; notebooks with outputs come nearest.
+const MaxFileSize = 128 << 20
+
+// ErrTooLarge refuses a file above MaxFileSize.
+var ErrTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB; split it, or list it in [check] exclude", MaxFileSize>>20)
+
+// Read returns the content of a regular file within the size limit.
+func Read(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("not a regular file")
+	case info.Size() > MaxFileSize:
+		return nil, ErrTooLarge
+	}
+	return os.ReadFile(path)
+}
+
+// CheckText refuses content in which no rule could see anything, so that it does not pass as clean.
+func CheckText(data []byte) error {
+	if bytes.IndexByte(data[:min(len(data), 64)], 0) >= 0 {
+		return errors.New("the file is UTF-16 or binary; save it as UTF-8, or list it in [check] exclude")
+	}
+	if bytes.IndexByte(data, '\n') < 0 && bytes.Count(data, []byte{'\r'}) > 1 {
+		return errors.New("the file's lines end in CR alone; save it with LF or CRLF line ends")
+	}
+	return nil
+}

@@ -1,0 +1,133 @@
+package source
+
+import (
+	"cmp"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"sparklift/internal/edit"
+)
+
+// Entry is a file that a walk found, or a path that it could not read.
+type Entry struct {
+	Path string
+	Err  error
+	// Foreign marks a link to a file outside the project, which may be read but never written.
+	Foreign bool
+}
+
+// Walker finds files below paths. It skips what git ignores and installed
+// packages, follows no link to a folder, and yields each file once.
+type Walker struct {
+	Exclude Globs
+	// Want selects files by path.
+	Want func(path string) bool
+}
+
+// IsSource reports whether a rule may read the file.
+func IsSource(path string) bool { return LanguageOf(path) != 0 }
+
+// Wants reports whether a file that is named, not found, is to be read.
+func (w Walker) Wants(path string) bool { return w.Want(path) && !w.Exclude.Match(path) }
+
+type walk struct {
+	Walker
+	yield func(Entry) bool
+	// seen holds real paths. It is all that grows with the tree.
+	seen  map[string]bool
+	links []link
+}
+
+type link struct{ path, project string }
+
+// Walk yields the wanted files at or below paths.
+func (w Walker) Walk(paths ...string) iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		state := &walk{Walker: w, yield: yield, seen: map[string]bool{}}
+		for _, path := range paths {
+			if !state.root(filepath.Clean(path)) {
+				return
+			}
+		}
+		// Links come last, so that a file is reported under its own name if it has one here.
+		for _, l := range state.links {
+			if info, err := os.Stat(l.path); err == nil && info.IsDir() {
+				continue
+			}
+			if !state.file(Entry{Path: l.path, Foreign: !edit.Within(l.project, l.path)}, edit.RealPath(l.path)) {
+				return
+			}
+		}
+	}
+}
+
+func (w *walk) root(path string) bool {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return w.yield(Entry{Path: path, Err: err})
+	case info.IsDir():
+		return w.folder(path, edit.RealPath(path), projectOf(path), ignoresAbove(path))
+	case w.Wants(path):
+		return w.file(Entry{Path: path}, edit.RealPath(path))
+	}
+	return true
+}
+
+// projectOf returns the folder that edits found below dir must stay in.
+func projectOf(dir string) string {
+	fallback := dir
+	if edit.Within(".", dir) {
+		fallback = "."
+	}
+	return cmp.Or(RepositoryRoot(dir), fallback)
+}
+
+func (w *walk) file(entry Entry, real string) bool {
+	if w.seen[real] {
+		return true
+	}
+	w.seen[real] = true
+	return w.yield(entry)
+}
+
+func (w *walk) folder(dir, real, project string, ignored ignores) bool {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return w.yield(Entry{Path: dir, Err: err})
+	}
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" }) {
+		ignored = ignored.read(filepath.Join(dir, ".gitignore"))
+	}
+	for _, entry := range entries {
+		name := entry.Name()
+		path := filepath.Join(dir, name)
+		wanted := entry.IsDir() && !isForeignFolder(name) || !entry.IsDir() && w.Want(path)
+		more := true
+		switch {
+		case !wanted || ignored.match(name, entry.IsDir()) || w.Exclude.Match(path):
+		case entry.IsDir():
+			more = w.folder(path, filepath.Join(real, name), project, ignored.enter(name))
+		case entry.Type()&fs.ModeSymlink != 0:
+			w.links = append(w.links, link{path, project})
+		case entry.Type().IsRegular():
+			more = w.file(Entry{Path: path}, filepath.Join(real, name))
+		}
+		if !more {
+			return false
+		}
+	}
+	return true
+}
+
+// isForeignFolder knows the folders that hold other people's code or copies, whether ignored or not.
+func isForeignFolder(name string) bool {
+	switch name {
+	case ".git", ".hg", ".svn", "site-packages", "node_modules", ".ipynb_checkpoints":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,28 @@
+package spark
+
+import "fmt"
+
+// Migration is a move from one Spark to another.
+type Migration struct {
+	From, To Version
+}
+
+// DefaultMigration applies where neither flags, configuration nor the build name a version.
+func DefaultMigration() Migration { return Migration{From: V(2, 4), To: V(3, 5)} }
+
+// Breaks reports whether what stopped working in the given release fails on the target.
+func (m Migration) Breaks(in Version) bool { return m.To.AtLeast(in) }
+
+// Changes reports whether the move crosses the release in which a behaviour changed.
+func (m Migration) Changes(in Version) bool { return m.To.AtLeast(in) && !m.From.AtLeast(in) }
+
+// Validate refuses an unknown target and a move backwards.
+func (m Migration) Validate() error {
+	if _, known := ReleaseOf(m.To); !known || m.To.Major < 3 {
+		return fmt.Errorf("there is no upgrade to Spark %s; the target can be 3.0 to %s", m.To, NewestRelease().Newest.Line())
+	}
+	if !m.To.AtLeast(m.From) {
+		return fmt.Errorf("the target, Spark %s, is older than Spark %s; name a later one with --to", m.To, m.From)
+	}
+	return nil
+}

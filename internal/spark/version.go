@@ -1,0 +1,73 @@
+// Package spark holds what is known about Spark's releases: versions, APIs and settings.
+package spark
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Version is a Spark release line, such as 3.5, or one release of it, such as 3.5.5.
+type Version struct {
+	Major, Minor, Patch int
+	// Exact is set when the patch was given.
+	Exact bool
+}
+
+// V returns the release line major.minor.
+func V(major, minor int) Version { return Version{Major: major, Minor: minor} }
+
+// ParseVersion reads "3.5" or "3.5.5".
+func ParseVersion(text string) (Version, error) {
+	parts := strings.Split(strings.TrimSpace(text), ".")
+	var numbers [3]int
+	valid := len(parts) == 2 || len(parts) == 3
+	for i := 0; valid && i < len(parts); i++ {
+		n, err := strconv.ParseUint(parts[i], 10, 16)
+		numbers[i], valid = int(n), err == nil
+	}
+	if !valid {
+		return Version{}, fmt.Errorf("%q is not a Spark version; write it like 3.5 or 3.5.5", text)
+	}
+	return Version{Major: numbers[0], Minor: numbers[1], Patch: numbers[2], Exact: len(parts) == 3}, nil
+}
+
+// MustParseVersion is ParseVersion for the rows of embedded tables.
+func MustParseVersion(text string) Version {
+	v, err := ParseVersion(text)
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func (v Version) String() string {
+	if v.Exact {
+		return fmt.Sprintf("%d.%d.%d", v.Major, v.Minor, v.Patch)
+	}
+	return fmt.Sprintf("%d.%d", v.Major, v.Minor)
+}
+
+// MarshalText writes the version as it is typed.
+func (v Version) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText reads what MarshalText wrote.
+func (v *Version) UnmarshalText(text []byte) (err error) {
+	*v, err = ParseVersion(string(text))
+	return err
+}
+
+// IsZero reports whether the version is unset.
+func (v Version) IsZero() bool { return v == Version{} }
+
+// Line drops the patch.
+func (v Version) Line() Version { return V(v.Major, v.Minor) }
+
+// Compare orders release lines; it ignores patches, which change no API.
+func (v Version) Compare(other Version) int {
+	return cmp.Or(cmp.Compare(v.Major, other.Major), cmp.Compare(v.Minor, other.Minor))
+}
+
+// AtLeast reports whether v is on other's release line or a later one.
+func (v Version) AtLeast(other Version) bool { return v.Compare(other) >= 0 }

@@ -1,0 +1,109 @@
+package syntax
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"sparklift/internal/edit"
+	"sparklift/internal/source"
+)
+
+// File is parsed code. It resolves lazily, and is not safe for concurrent use.
+type File struct {
+	Language source.Language
+	Text     []byte
+	Root     *Node
+	Comments []edit.Span
+	// Damage holds the places that did not parse.
+	Damage []edit.Span
+
+	named    map[string][]*Node
+	byKind   [Return + 1][]*Node
+	declared map[scopedName][]*Node
+	types    map[*Node]Type
+}
+
+// Parse reads Scala, Java or Python. It fails only past the limits; code that does not parse is Damage.
+func Parse(language source.Language, text []byte) (*File, error) {
+	tree, err := parseTree(language, text)
+	if err != nil {
+		return nil, err
+	}
+	defer tree.free()
+	file := &File{
+		Language: language, Text: text,
+		named: map[string][]*Node{}, declared: map[scopedName][]*Node{}, types: map[*Node]Type{},
+	}
+	file.Comments, file.Damage = tree.commentsAndDamage()
+	file.Root = newLowering(language, tree).root()
+	file.link(file.Root, file.Root)
+	return file, nil
+}
+
+func (f *File) link(n, scope *Node) {
+	f.byKind[n.Kind] = append(f.byKind[n.Kind], n)
+	switch n.Kind {
+	case Ident, Select:
+		f.named[n.Name] = append(f.named[n.Name], n)
+	case Var, Func, Class, Import, Package:
+		key := scopedName{scope, n.Name}
+		f.declared[key] = append(f.declared[key], n)
+	}
+	if n.isScope() {
+		scope = n
+	}
+	for child := range n.Children() {
+		if child.Parent == nil { // Java's "int a, b" shares its type
+			child.Parent = n
+			f.link(child, scope)
+		}
+	}
+}
+
+// Source returns the text of a node.
+func (f *File) Source(n *Node) string { return string(f.Text[n.Start:n.End]) }
+
+// All returns the nodes of one kind.
+func (f *File) All(kind Kind) []*Node { return f.byKind[kind] }
+
+// Named returns each Ident and Select with one of the names, in the order of the text.
+func (f *File) Named(names ...string) []*Node {
+	var found []*Node
+	for _, name := range names {
+		found = append(found, f.named[name]...)
+	}
+	slices.SortFunc(found, func(a, b *Node) int { return cmp.Compare(a.NameSpan.Start, b.NameSpan.Start) })
+	return found
+}
+
+// Members yields the uses of the named members of a Spark type or module, which
+// owner gives as for Type.Is: Members("Dataset", "filter"), Members("functions", "udf").
+func (f *File) Members(owner string, names ...string) iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		for _, ref := range f.References(names...) {
+			if found, _ := f.MemberOf(ref); found.Is(owner) && !yield(ref) {
+				return
+			}
+		}
+	}
+}
+
+// References is Named, with the uses of imports that rename one of the names.
+func (f *File) References(names ...string) []*Node {
+	names = slices.Clip(names)
+	for _, imported := range f.All(Import) {
+		if imported.Has(Aliased) && slices.Contains(names, lastName(imported.Path)) && !slices.Contains(names, imported.Name) {
+			names = append(names, imported.Name)
+		}
+	}
+	return f.Named(names...)
+}
+
+// Damaged reports whether span touches code that did not parse.
+func (f *File) Damaged(span edit.Span) bool {
+	return slices.ContainsFunc(f.Damage, func(damage edit.Span) bool {
+		// The parser's guess about the rest of a damaged line is not to be trusted either.
+		return edit.LineAt(f.Text, damage.Start).Start <= span.End && span.Start <= edit.LineAt(f.Text, damage.End).End
+	})
+}
