@@ -1,0 +1,27 @@
+# The second column of scripts/tools.tsv says which target needs a tool.
+tools = $(shell awk -F'\t' '$$2 ~ /^($(1))$$/ { print $$1 }' scripts/tools.tsv)
+CACHE := $(or $(SPARKLIFT_TEST_CACHE),$(HOME)/.cache/sparklift-test)
+
+.PHONY: binary test test-all lint bench
+
+binary:
+	go build -o bin/sparklift .
+
+test:
+	scripts/setup-tools $(call tools,test)
+	scripts/run-tests real
+
+test-all:
+	scripts/setup-tools $(call tools,test|test-all)
+	scripts/run-tests all
+
+lint:
+	scripts/setup-tools $(call tools,lint)
+	test -z "$$(gofmt -l . | tee /dev/stderr)"
+	go vet -tags bench,generate ./...
+	PATH="$(CACHE)/golangci-lint/bin:$$PATH" golangci-lint run
+
+# BENCH=Hook runs the benchmarks whose names match.
+bench: binary
+	scripts/setup-tools $(call tools,test|bench)
+	SPARKLIFT_TEST=all go test -tags bench -count=1 -timeout 3h -v -run '$(BENCH)' ./bench

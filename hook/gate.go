@@ -1,0 +1,165 @@
+package hook
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"sparklift/internal/edit"
+	"sparklift/internal/lint"
+	"sparklift/internal/source"
+)
+
+// Gate finds the findings that a change adds to a repository.
+type Gate struct {
+	*Repository
+	Checker *lint.Checker
+	Walker  source.Walker
+}
+
+// Run is the hook. With no files it judges what is staged. Files come from
+// pre-commit, which names those of a commit, of a range of commits, or all of them.
+func (g Gate) Run(ctx context.Context, files []string) (lint.Result, error) {
+	if rev := os.Getenv("PRE_COMMIT_FROM_REF"); rev != "" {
+		return g.Since(ctx, rev, files)
+	}
+	parents, err := g.stagedChanges(ctx)
+	if err != nil {
+		return lint.Result{}, err
+	}
+	committing := os.Getenv("GIT_INDEX_FILE") != "" || len(parents) > 1
+	if !committing && !g.allStaged(files, parents[0]) {
+		// These are not a commit's files, so nothing is new or old: all of it counts.
+		return g.Checker.CheckFiles(ctx, g.Walker.Walk(files...))
+	}
+	return g.judge(ctx, parents, files)
+}
+
+// Since judges what the work tree adds since rev, at or below paths.
+func (g Gate) Since(ctx context.Context, rev string, paths []string) (lint.Result, error) {
+	changes, err := g.changesSince(ctx, rev)
+	if err != nil {
+		return lint.Result{}, err
+	}
+	return g.judge(ctx, [][]change{changes}, paths)
+}
+
+func (g Gate) allStaged(files []string, changes []change) bool {
+	staged := map[string]bool{}
+	for _, c := range changes {
+		staged[g.absoluteInTree(c.after.path)] = c.after.path != ""
+	}
+	return !slices.ContainsFunc(files, func(file string) bool { return !staged[edit.RealPath(file)] })
+}
+
+// judge returns the findings at or below paths that are new against every parent.
+func (g Gate) judge(ctx context.Context, parents [][]change, paths []string) (lint.Result, error) {
+	blobs, err := g.openBlobs(ctx)
+	if err != nil {
+		return lint.Result{}, err
+	}
+	defer blobs.close()
+	selected := g.selection(paths)
+	var result lint.Result
+	for i, changes := range parents {
+		against, err := g.addedBy(ctx, changes, blobs, selected)
+		if err != nil {
+			return lint.Result{}, err
+		}
+		if i == 0 {
+			result = against
+			continue
+		}
+		result.Findings = alsoIn(result.Findings, against.Findings, func(f lint.Finding) any { return [...]any{f.Path, f.Span, f.Rule} })
+		result.Problems = alsoIn(result.Problems, against.Problems, func(p lint.Problem) any { return p })
+	}
+	return result, nil
+}
+
+func alsoIn[T any](items, others []T, key func(T) any) []T {
+	present := map[any]bool{}
+	for _, other := range others {
+		present[key(other)] = true
+	}
+	return slices.DeleteFunc(items, func(item T) bool { return !present[key(item)] })
+}
+
+// selection returns a test for whether a path in the tree lies at or below one of paths.
+func (g Gate) selection(paths []string) func(string) bool {
+	named := map[string]bool{}
+	for _, path := range paths {
+		named[edit.RealPath(path)] = true
+	}
+	return func(inTree string) bool {
+		path := g.absoluteInTree(inTree)
+		for !named[path] && path != filepath.Dir(path) {
+			path = filepath.Dir(path)
+		}
+		return len(paths) == 0 || named[path]
+	}
+}
+
+// addedBy reads all changes, selected or not, since a line may have moved out of any of them.
+func (g Gate) addedBy(ctx context.Context, changes []change, blobs *blobReader, selected func(string) bool) (lint.Result, error) {
+	var (
+		mu            sync.Mutex
+		before, after []use
+	)
+	here := edit.RealPath(".")
+	shown := func(inTree string) string {
+		relative, _ := filepath.Rel(here, g.absoluteInTree(inTree)) // both are absolute
+		return relative
+	}
+	read := func(v version, file string) ([]use, error) {
+		data, err := g.content(v, blobs)
+		if err != nil {
+			return nil, err
+		}
+		findings, err := g.Checker.Check(shown(v.path), data)
+		return usesOf(findings, file, data), err
+	}
+	result, err := lint.Parallel(ctx, slices.Values(changes), func(c change) (result lint.Result) {
+		var old, now []use
+		var err error
+		file := cmp.Or(c.after.path, c.before.path)
+		if g.reads(c.before) {
+			old, _ = read(c.before, file) // what cannot be read excuses nothing
+		}
+		if g.reads(c.after) {
+			now, err = read(c.after, file)
+			if selected(file) {
+				result.Files = 1
+			}
+		}
+		if err != nil && selected(file) {
+			return lint.Unreadable(shown(file), err)
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		before, after = append(before, old...), append(after, now...)
+		return result
+	})
+	byFile := func(a, b use) int { return cmp.Compare(a.file, b.file) }
+	slices.SortStableFunc(before, byFile)
+	slices.SortStableFunc(after, byFile)
+	for _, u := range added(before, after) {
+		if selected(u.file) {
+			result.Findings = append(result.Findings, u.Finding)
+		}
+	}
+	return result, err
+}
+
+func (g Gate) reads(v version) bool {
+	return v.path != "" && g.Walker.Wants(g.absoluteInTree(v.path))
+}
+
+func (g Gate) content(v version, blobs *blobReader) ([]byte, error) {
+	if v.blob == "" {
+		return source.Read(g.absoluteInTree(v.path))
+	}
+	return blobs.read(v.blob)
+}

@@ -1,0 +1,69 @@
+package hook
+
+import (
+	"bytes"
+	"strings"
+
+	"sparklift/internal/edit"
+	"sparklift/internal/lint"
+)
+
+// use is a finding with what identifies it when lines shift.
+type use struct {
+	lint.Finding
+	// file is the path after the change, the same on both sides of a rename.
+	file string
+	// line and neighbours are the finding's line and the two around it, without blanks.
+	line, neighbours string
+}
+
+func usesOf(findings []lint.Finding, file string, data []byte) []use {
+	uses := make([]use, len(findings))
+	squeeze := func(text []byte) string { return string(bytes.Join(bytes.Fields(text), nil)) }
+	var line edit.Span
+	for i, f := range findings {
+		uses[i] = use{Finding: f, file: file}
+		if i > 0 && f.Line == findings[i-1].Line {
+			uses[i].line, uses[i].neighbours = uses[i-1].line, uses[i-1].neighbours
+			continue
+		}
+		line = edit.LineAt(data, f.Span.Start)
+		above := edit.LineAt(data, max(0, line.Start-1))
+		below := edit.LineAt(data, min(len(data), line.End+bytes.IndexByte(data[line.End:], '\n')+1))
+		uses[i].line, uses[i].neighbours = squeeze(data[line.Start:line.End]), squeeze(data[min(above.Start, line.Start):max(below.End, line.End)])
+	}
+	return uses
+}
+
+// added returns the uses in after that nothing in before accounts for. Each old
+// use accounts for one new one, and the likeliest pairs are taken first.
+func added(before, after []use) []use {
+	for _, identity := range []func(use) string{
+		func(u use) string { return u.file + "\x00" + u.neighbours }, // untouched
+		func(u use) string { return u.file + "\x00" + u.line },       // moved in its file
+		func(u use) string { return u.line },                         // moved to another file
+		func(u use) string { return u.file },                         // its line was edited
+	} {
+		key := func(u use) string {
+			return strings.Join([]string{u.Rule, string(u.Severity), u.Message, identity(u)}, "\x00")
+		}
+		before, after = without(before, after, key), without(after, before, key)
+	}
+	return after
+}
+
+// without returns uses, less one for each of others that has the same key.
+func without(uses, others []use, key func(use) string) (rest []use) {
+	available := map[string]int{}
+	for _, other := range others {
+		available[key(other)]++
+	}
+	for _, u := range uses {
+		if k := key(u); available[k] > 0 {
+			available[k]--
+		} else {
+			rest = append(rest, u)
+		}
+	}
+	return rest
+}

@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"sparklift/hook"
+	"sparklift/internal/lint"
+	"sparklift/internal/report"
+	"sparklift/internal/upgrade"
+)
+
+func checkCommand() *cli.Command {
+	return &cli.Command{
+		Name: "check", Usage: "report what breaks or changes on the new Spark", ArgsUsage: "[PATH...]",
+		Flags: slices.Concat(findingFlags(), ruleFlags(), []cli.Flag{
+			&cli.StringFlag{Name: "new-from-rev", Usage: "report only what was added since `REV`, and fail on errors alone, as the hook does"},
+		}),
+		Action: runCheck,
+	}
+}
+
+func runCheck(c *cli.Context) error {
+	paths := pathsOf(c)
+	project, err := openProject(c, commonFolder(paths))
+	if err != nil {
+		return err
+	}
+	failing := []lint.Severity{lint.Error, lint.Warning}
+	var result lint.Result
+	if c.IsSet("new-from-rev") {
+		failing = failing[:1]
+		result, err = checkSince(c, project, paths)
+	} else {
+		result, err = project.Check(c.Context, paths)
+	}
+	if err != nil {
+		return err
+	}
+	return cmp.Or(printFindings(c, os.Stdout, result, report.Summary(result, c.Bool("notes"))), statusOf(result, failing...))
+}
+
+func checkSince(c *cli.Context, project *upgrade.Project, paths []string) (lint.Result, error) {
+	for _, path := range paths {
+		if _, err := os.Stat(path); err != nil {
+			return lint.Result{}, err
+		}
+	}
+	repository, err := hook.Open(c.Context, project.Dir)
+	if err != nil {
+		return lint.Result{}, err
+	}
+	return project.Gate(repository).Since(c.Context, c.String("new-from-rev"), paths)
+}

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"sparklift/internal/config"
+	"sparklift/internal/report"
+	"sparklift/internal/spark"
+)
+
+const configVariable = "SPARKLIFT_CONFIG"
+
+func configFlag() cli.Flag {
+	return &cli.StringFlag{Name: "config", Usage: "read `FILE` as the configuration", EnvVars: []string{configVariable}, TakesFile: true}
+}
+
+func diffFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "diff", Usage: "print the changes and write nothing", DisableDefaultText: true}
+}
+
+func switchFlag(name, usage string) cli.Flag {
+	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
+}
+
+func versionFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "from", Usage: "the Spark `VERSION` in use", DefaultText: "the build's, else 2.4"},
+		&cli.StringFlag{Name: "to", Usage: "the Spark `VERSION` to move to", DefaultText: "3.5"},
+	}
+}
+
+// formatFlag accepts text, json and the given further formats.
+func formatFlag(further ...report.Format) cli.Flag {
+	names := []string{string(report.Text), string(report.JSON)}
+	for _, format := range further {
+		names = append(names, string(format))
+	}
+	return &cli.StringFlag{
+		Name: "format", Value: names[0], Usage: "print results as `FORMAT`: " + strings.Join(names, ", "),
+		Action: func(_ *cli.Context, name string) error {
+			if !slices.Contains(names, strings.ToLower(name)) {
+				return fmt.Errorf("%q is not a format here; use %s", name, strings.Join(names, ", "))
+			}
+			return nil
+		},
+	}
+}
+
+func formatOf(c *cli.Context) report.Format {
+	return report.Format(strings.ToLower(c.String("format")))
+}
+
+// findingFlags are those of every command that reports findings.
+func findingFlags() []cli.Flag {
+	return append(versionFlags(), configFlag(), formatFlag(report.Concise, report.SARIF, report.GitHub), switchFlag("notes", "list notes too"))
+}
+
+// installedConfig is the configuration of the commands that start Spark.
+func installedConfig(named string) (*config.Config, error) {
+	return config.Load(cmp.Or(named, os.Getenv(configVariable), config.Installed()))
+}
+
+// requestedMigration reads flags over the configuration. From stays zero if neither names it.
+func requestedMigration(c *cli.Context, cfg *config.Config) (m spark.Migration, err error) {
+	m = spark.Migration{From: cfg.From.Version, To: cmp.Or(cfg.To.Version, spark.DefaultMigration().To)}
+	for name, version := range map[string]*spark.Version{"from": &m.From, "to": &m.To} {
+		if c.IsSet(name) {
+			if *version, err = spark.ParseVersion(c.String(name)); err != nil {
+				return m, fmt.Errorf("--%s: %w", name, err)
+			}
+		}
+	}
+	return m, m.Validate()
+}
+
+// oneDir returns the command's only operand, which must be a folder, or the working folder.
+func oneDir(c *cli.Context) (string, error) {
+	if c.NArg() > 1 {
+		return "", usageError(c, fmt.Errorf("expected one folder, not %d", c.NArg()), false)
+	}
+	dir := cmp.Or(c.Args().First(), ".")
+	info, err := os.Stat(dir)
+	if err == nil && !info.IsDir() {
+		err = fmt.Errorf("%s is a file; name the project's folder", dir)
+	}
+	return dir, err
+}

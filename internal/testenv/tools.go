@@ -1,0 +1,63 @@
+// Package testenv gives tests the real programs that scripts/setup-tools installs.
+//
+// SPARKLIFT_TEST chooses how much runs: unset, nothing that needs them;
+// "real" under make test; "all" under make test-all.
+package testenv
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// T is what testing.TB and a script have in common.
+type T interface {
+	Name() string
+	Skip(args ...any)
+	Fatal(args ...any)
+}
+
+// Root returns the top of the source tree.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// Cache returns the folder of installed programs. It is read before a script changes HOME.
+func Cache() string {
+	home, _ := os.UserHomeDir() // without one, nothing is found there
+	return cmp.Or(os.Getenv("SPARKLIFT_TEST_CACHE"), filepath.Join(home, ".cache", "sparklift-test"))
+}
+
+// Full skips the test unless the whole matrix was asked for.
+func Full(t T) {
+	if os.Getenv("SPARKLIFT_TEST") != "all" {
+		t.Skip("runs under make test-all")
+	}
+}
+
+// Tool returns the folder of a row of scripts/tools.tsv.
+func Tool(t T, name string) string {
+	if os.Getenv("SPARKLIFT_TEST") == "" {
+		t.Skip("needs " + name + "; runs under make test")
+	}
+	dir := filepath.Join(Cache(), name)
+	if _, err := os.Stat(filepath.Join(dir, ".installed")); err != nil {
+		Missing(t, name+" is not installed")
+	}
+	return dir
+}
+
+// Missing skips a test that should have run, so that make test can list it. In CI it fails the test.
+func Missing(t T, reason string) {
+	if os.Getenv("CI") == "true" {
+		t.Fatal(reason)
+	}
+	if log, err := os.OpenFile(os.Getenv("SPARKLIFT_TEST_SKIPS"), os.O_APPEND|os.O_WRONLY, 0); err == nil {
+		_, _ = fmt.Fprintf(log, "  %s: %s\n", t.Name(), reason)
+		_ = log.Close()
+	}
+	t.Skip(reason)
+}
