@@ -14,6 +14,7 @@ const (
 	Scala Language = 1 << iota
 	Java
 	Python
+	SQL
 
 	JVM  = Scala | Java
 	Code = Scala | Java | Python
@@ -31,6 +32,8 @@ func LanguageOf(path string) Language {
 		return Java
 	case ".py":
 		return Python
+	case ".sql", ".hql":
+		return SQL
 	}
 	return 0
 }

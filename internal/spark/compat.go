@@ -1,0 +1,38 @@
+package spark
+
+import (
+	_ "embed"
+	"slices"
+)
+
+// CompatSetting makes the new Spark behave as the old one did.
+type CompatSetting struct {
+	Key, Value string
+	// Reason says what the setting keeps.
+	Reason string
+	// Default is false for a setting that breaks or changes some working jobs, so that only a person may choose it.
+	Default bool
+}
+
+func (s CompatSetting) String() string { return s.Key + "=" + s.Value }
+
+//go:embed compat.tsv
+var compatTable string
+
+// Compat returns the settings under which an unchanged job keeps its results, as far as settings can do that.
+func Compat(m Migration) []CompatSetting {
+	return slices.DeleteFunc(AllCompat(m), func(s CompatSetting) bool { return !s.Default })
+}
+
+// AllCompat is Compat with the settings that are not set by default.
+func AllCompat(m Migration) (settings []CompatSetting) {
+	for row := range Rows(compatTable) {
+		fits := m.Changes(MustParseVersion(row[0])) &&
+			(row[1] == "" || m.To.AtLeast(MustParseVersion(row[1]))) &&
+			(row[2] == "" || !m.To.AtLeast(MustParseVersion(row[2])))
+		if fits && !slices.ContainsFunc(settings, func(s CompatSetting) bool { return s.Key == row[3] }) {
+			settings = append(settings, CompatSetting{Key: row[3], Value: row[4], Default: row[5] == "yes", Reason: row[6]})
+		}
+	}
+	return settings
+}
