@@ -1,0 +1,133 @@
+package jarmap
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"sparklift/internal/spark"
+)
+
+// ArtifactStatus says what the artifact table knows of a coordinate on a target Spark.
+type ArtifactStatus string
+
+// The statuses.
+const (
+	ArtifactFits      ArtifactStatus = "fits"       // it works as it is
+	ArtifactReplaced  ArtifactStatus = "replaced"   // To takes its place
+	ArtifactBuiltIn   ArtifactStatus = "built in"   // Spark itself now does this
+	ArtifactNoneKnown ArtifactStatus = "none known" // it is tied to Spark, and no release is known for the target
+	ArtifactUnlisted  ArtifactStatus = "unlisted"   // the table says nothing; its Scala suffix may still rule it out
+)
+
+// ArtifactMapping is what a coordinate becomes.
+type ArtifactMapping struct {
+	Status ArtifactStatus
+	// To is set for ArtifactFits and ArtifactReplaced.
+	To Coordinate
+	// Note says what a person must still see to.
+	Note string
+	// FollowsSpark marks an artifact whose version is Spark's own.
+	FollowsSpark bool
+}
+
+type artifactRow struct{ pattern, target, becomes, version, keepFrom, note string }
+
+//go:embed artifacts.tsv
+var artifactTable string
+
+var artifactRows = sync.OnceValue(func() (rows []artifactRow) {
+	for fields := range spark.Rows(artifactTable) {
+		fields = append(fields, "") // most rows have no note
+		rows = append(rows, artifactRow{fields[0], fields[1], fields[2], fields[3], fields[4], fields[6]})
+	}
+	return rows
+})
+
+// MapArtifact returns the equivalent of c on a Spark, which is the newest known patch unless to names one.
+// It gives only coordinates that the table holds, and never an older release of a library.
+func MapArtifact(c Coordinate, to spark.Version) ArtifactMapping {
+	name, listed := c.Group+":"+c.Name(), false
+	for _, row := range artifactRows() {
+		if !doublestar.MatchUnvalidated(row.pattern, name) {
+			continue
+		}
+		if row.covers(to) {
+			return row.apply(c, to)
+		}
+		listed = true
+	}
+	if listed && (c.ScalaBinary() != "" || strings.Contains(c.String(), "spark")) {
+		return ArtifactMapping{Status: ArtifactNoneKnown}
+	}
+	return ArtifactMapping{Status: ArtifactUnlisted}
+}
+
+func (r artifactRow) covers(to spark.Version) bool {
+	if !strings.Contains(r.target, ".") {
+		return r.target == "*" || r.target == strconv.Itoa(to.Major)
+	}
+	first, last, _ := strings.Cut(r.target, "-")
+	return to.AtLeast(spark.MustParseVersion(first)) && spark.MustParseVersion(cmp.Or(last, first)).AtLeast(to)
+}
+
+func (r artifactRow) apply(c Coordinate, to spark.Version) ArtifactMapping {
+	switch r.becomes {
+	case "none":
+		return ArtifactMapping{Status: ArtifactNoneKnown, Note: r.note}
+	case "built in":
+		return ArtifactMapping{Status: ArtifactBuiltIn, Note: r.note}
+	}
+	release, _ := spark.ReleaseOf(to)
+	group, artifact, _ := strings.Cut(r.becomes, ":")
+	if strings.HasSuffix(artifact, "_") {
+		artifact += release.ScalaBinary()
+	}
+	version, pinned := strings.CutPrefix(r.version, "=")
+	m := ArtifactMapping{
+		Status: ArtifactReplaced, Note: r.note, FollowsSpark: version == "spark",
+		To: Coordinate{strings.Replace(group, "*", c.Group, 1), strings.Replace(artifact, "*", c.Name(), 1), version},
+	}
+	samePublisher := m.To.Group == c.Group
+	switch builtFor, named := sparkNamedIn(c.Version); {
+	case m.FollowsSpark:
+		m.To.Version = to.Resolved().String()
+		if own, err := spark.ParseVersion(c.Version); err == nil && samePublisher && !to.Exact && own.Compare(to) == 0 {
+			m.To.Version = c.Version
+		}
+	case !samePublisher:
+	case named && builtFor.Compare(to) != 0:
+		if CompareVersions(c.Version, version) > 0 {
+			return ArtifactMapping{Status: ArtifactNoneKnown, Note: fmt.Sprintf("The release that is known, %s, is older than this one.", version)}
+		}
+	case named || CompareVersions(c.Version, cmp.Or(r.keepFrom, version)) >= 0:
+		m.To.Version, m.Note = c.Version, ""
+		if pinned && CompareVersions(c.Version, version) > 0 {
+			m.Note = fmt.Sprintf("Spark %s ships version %s, and two versions do not mix; use the one that your cluster has.", to.Line(), version)
+		}
+	}
+	if m.To == c {
+		m.Status = ArtifactFits
+	}
+	return m
+}
+
+var sparkInVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`spark[-_]?(\d\.\d)`) })
+
+// sparkNamedIn reads the Spark that a version such as 2.0.7-spark-3.5 is built for.
+func sparkNamedIn(version string) (spark.Version, bool) {
+	if !strings.Contains(version, "spark") {
+		return spark.Version{}, false
+	}
+	match := sparkInVersion().FindStringSubmatch(version)
+	if match == nil {
+		return spark.Version{}, false
+	}
+	return spark.MustParseVersion(match[1]), true
+}

@@ -1,0 +1,70 @@
+package jarmap
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"sparklift/internal/spark"
+)
+
+func TestMapArtifact(t *testing.T) {
+	for _, c := range []struct{ from, to, want string }{
+		{"org.apache.spark:spark-sql_2.11:2.4.8", "3.5.5", "org.apache.spark:spark-sql_2.12:3.5.5"},
+		{"org.apache.spark:spark-sql_2.12:3.5.1", "3.5", "fits"},
+		{"org.apache.spark:spark-sql_2.12:3.5.1", "4.1.2", "org.apache.spark:spark-sql_2.13:4.1.2"},
+		{"org.apache.spark:spark-streaming-kafka-0-8_2.11:2.4.8", "3.5", "none known"},
+		{"org.apache.spark:spark-made-up_2.11:2.4.8", "3.5", "none known"},
+		{"com.databricks:spark-avro_2.11:4.0.0", "3.5.5", "org.apache.spark:spark-avro_2.12:3.5.5"},
+		{"com.databricks:spark-csv_2.10:1.5.0", "3.5", "built in"},
+		{"io.delta:delta-core_2.11:0.6.1", "3.5", "io.delta:delta-spark_2.12:3.3.3"},
+		{"io.delta:delta-spark_2.12:3.1.0", "3.5", "fits"},
+		{"io.delta:delta-spark_2.12:3.1.0", "4.3", "none known"},
+		{"graphframes:graphframes:0.7.0-spark2.4-s_2.11", "3.5", "io.graphframes:graphframes-spark3_2.12:0.11.0"},
+		{"org.datasyslab:geospark-sql_2.3:1.3.1", "3.5", "org.apache.sedona:sedona-spark-shaded-3.5_2.12:1.9.0"},
+		{"org.apache.hadoop:hadoop-aws:3.3.4", "4.1", "org.apache.hadoop:hadoop-aws:3.4.2"},
+		{"org.apache.hadoop:hadoop-aws:3.4.2", "3.5", "fits"},
+		{"com.amazon.deequ:deequ:2.0.9-spark-3.3", "3.5", "none known"},
+		{"org.json4s:json4s-jackson_2.11:3.5.3", "3.5", "org.json4s:json4s-jackson_2.12:3.7.0-M11"},
+		{"org.rogach:scallop_2.11:4.0.1", "3.5", "org.rogach:scallop_2.12:4.0.1"},
+		{"org.scalatest:scalatest_2.11:2.2.6", "3.5", "org.scalatest:scalatest_2.12:3.0.8"},
+		{"com.example:private_2.11:1.0", "3.5", "unlisted"},
+		{"com.sparkjava:spark-core:2.4", "3.5", "unlisted"},
+	} {
+		from, err := ParseCoordinate(c.from)
+		if err != nil {
+			t.Fatal(err)
+		}
+		m := MapArtifact(from, spark.MustParseVersion(c.to))
+		got := string(m.Status)
+		if m.Status == ArtifactReplaced {
+			got = m.To.String()
+			if again := MapArtifact(m.To, spark.MustParseVersion(c.to)); again.Status != ArtifactFits {
+				t.Errorf("%s is mapped again: %+v", got, again)
+			}
+		}
+		if got != c.want {
+			t.Errorf("%s on %s: got %s, want %s", c.from, c.to, got, c.want)
+		}
+	}
+}
+
+func TestArtifactRowsAreWellFormed(t *testing.T) {
+	for _, row := range artifactRows() {
+		row.covers(spark.V(3, 5)) // panics on a bad target
+		if !doublestar.ValidatePattern(row.pattern) || strings.Contains(row.becomes, ":") == (row.version == "") ||
+			CompareVersions(row.keepFrom, row.version) > 0 {
+			t.Errorf("bad row: %+v", row)
+		}
+	}
+}
+
+func TestCompareVersions(t *testing.T) {
+	ascending := strings.Fields("0.9 0.10.2.2 2.4.0-cdh6.3.2 2.4.8 3.6.12 3.7.0-M5 3.7.0-M11 3.7.0 3.7.1")
+	for i, later := range ascending[1:] {
+		if CompareVersions(ascending[i], later) >= 0 || CompareVersions(later, ascending[i]) <= 0 {
+			t.Errorf("%s should come before %s", ascending[i], later)
+		}
+	}
+}
