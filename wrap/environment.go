@@ -2,30 +2,47 @@ package wrap
 
 import (
 	"maps"
+	"os"
 	"slices"
 	"strings"
-
-	"sparklift/internal/config"
 )
 
-// Environment returns inherited with the installation's own values. With
-// dropInherited, what the caller set up for another Spark goes too.
-func Environment(installation config.Installation, inherited []string, dropInherited bool) []string {
-	own := map[string]string{
-		"SPARK_HOME": installation.Home, "JAVA_HOME": installation.JavaHome, "SPARK_CONF_DIR": installation.ConfDir,
-		"PYSPARK_PYTHON": installation.Python, "PYSPARK_DRIVER_PYTHON": installation.Python,
-		"SPARK_ENV_LOADED": "", "SPARK_DIST_CLASSPATH": "",
+// Environment maps variables to their values.
+type Environment map[string]string
+
+func inherited() Environment {
+	env := Environment{}
+	for _, variable := range slices.Backward(os.Environ()) { // of a repeated name, programs read the first
+		name, value, _ := strings.Cut(variable, "=")
+		env[name] = value
 	}
-	maps.Copy(own, installation.Env)
-	environment := slices.DeleteFunc(slices.Clone(inherited), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		value, isOwn := own[name]
-		return isOwn && (value != "" || dropInherited)
-	})
-	for _, name := range slices.Sorted(maps.Keys(own)) {
-		if own[name] != "" {
-			environment = append(environment, name+"="+own[name])
+	return env
+}
+
+// List returns the environment as a process takes it.
+func (e Environment) List() (list []string) {
+	for _, name := range slices.Sorted(maps.Keys(e)) {
+		list = append(list, name+"="+e[name])
+	}
+	return list
+}
+
+// Environment returns this process's environment with the installation's own values.
+// The new Spark's holds nothing that was set up for the old one.
+func (i *Installation) Environment() Environment {
+	env := inherited()
+	if i.Side == New {
+		for _, name := range []string{"SPARK_CONF_DIR", "SPARK_ENV_LOADED", "SPARK_DIST_CLASSPATH", "JAVA_HOME", "PYSPARK_PYTHON", "PYSPARK_DRIVER_PYTHON"} {
+			delete(env, name)
 		}
 	}
-	return environment
+	for name, value := range map[string]string{
+		"SPARK_HOME": i.Home, "JAVA_HOME": i.JavaHome, "SPARK_CONF_DIR": i.ConfDir, "PYSPARK_PYTHON": i.Python, "PYSPARK_DRIVER_PYTHON": i.Python,
+	} {
+		if value != "" {
+			env[name] = value
+		}
+	}
+	maps.Copy(env, i.Env)
+	return env
 }

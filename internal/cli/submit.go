@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/urfave/cli/v2"
 
+	"sparklift/internal/config"
 	"sparklift/wrap"
 )
 
@@ -16,5 +19,13 @@ func runSubmit(configPath string, args []string) error {
 	if err != nil {
 		return err
 	}
-	return wrap.Submit(cfg, args)
+	job, err := wrap.JobFor(cfg, wrap.Parse(args))
+	if err != nil {
+		return err
+	}
+	side := wrap.Old
+	if job.Mode == config.ModeNew {
+		side = wrap.New
+	}
+	return wrap.Submit(context.Background(), cfg, side, args)
 }

@@ -1,0 +1,161 @@
+// Package wrap stands in for spark-submit.
+package wrap
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"sparklift/internal/config"
+)
+
+// Command is one installation's spark-submit, ready to run a job. Its methods read and change the job's settings.
+type Command struct {
+	*CommandLine
+	Installation *Installation
+	Program      string
+	Env          Environment
+	// Job is the configuration for this job.
+	Job config.Job
+	// Changes explains how the command differs from the caller's.
+	Changes []Change
+	// Warnings are for the job's owner; none stops the job.
+	Warnings []string
+
+	files fileSettings
+}
+
+// Change is one difference from the caller's command. Its text holds no secret.
+type Change struct {
+	What, Why string
+}
+
+// JobFor returns the configuration for a job, with SPARKLIFT_MODE and the default state_dir applied.
+func JobFor(cfg *config.Config, line *CommandLine) (config.Job, error) {
+	job := cfg.ForJob(line.JobName())
+	job.StateDir = cmp.Or(job.StateDir, DefaultStateDir())
+	if name := os.Getenv("SPARKLIFT_MODE"); name != "" {
+		if err := job.Mode.UnmarshalText([]byte(name)); err != nil {
+			return job, fmt.Errorf("SPARKLIFT_MODE: %w", err)
+		}
+	}
+	return job, nil
+}
+
+// DefaultStateDir returns where caches and run records go if the configuration does not say.
+func DefaultStateDir() string {
+	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "sparklift")
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		return filepath.Join(home, ".local", "state", "sparklift")
+	}
+	return filepath.Join(os.TempDir(), fmt.Sprintf("sparklift-%d", os.Getuid()))
+}
+
+// Prepare returns the command that runs spark-submit's arguments on one side.
+// The old Spark gets them as they are; the new one gets them as mode new changes them.
+func Prepare(ctx context.Context, cfg *config.Config, side Side, args []string) (*Command, error) {
+	c, err := unchanged(cfg, side, args)
+	if err != nil || !c.StartsJob() {
+		return c, err
+	}
+	// Spark has the last word on a file that cannot be read, so nothing may hide it.
+	if err := c.readFiles(); err != nil {
+		if side == New && !errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("cannot read the job's settings: %w", err)
+		}
+		return c, nil
+	}
+	c.addConfigured()
+	if side == New {
+		err = c.migrate(ctx, cfg)
+	}
+	return c, err
+}
+
+// unchanged returns the command with the side's environment and the caller's arguments.
+func unchanged(cfg *config.Config, side Side, args []string) (*Command, error) {
+	installation, err := Open(cfg, side)
+	if err != nil {
+		return nil, err
+	}
+	c := &Command{CommandLine: Parse(args), Installation: installation, Program: installation.Bin("spark-submit")}
+	if c.Job, err = JobFor(cfg, c.CommandLine); err != nil {
+		return nil, err
+	}
+	c.Env = installation.Environment()
+	return c, nil
+}
+
+// readFiles reads the properties files that Spark will.
+func (c *Command) readFiles() error {
+	named, isNamed := c.Option("--properties-file")
+	if isNamed {
+		if err := c.files.read(named); err != nil {
+			return err
+		}
+	}
+	if _, both := c.Option("--load-spark-defaults"); both || !isNamed {
+		if err := c.files.read(c.defaultsFile()); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Command) defaultsFile() string { return filepath.Join(c.confDir(), "spark-defaults.conf") }
+
+func (c *Command) confDir() string {
+	return cmp.Or(c.Env["SPARK_CONF_DIR"], filepath.Join(c.Installation.Home, "conf"))
+}
+
+// isJobs reports whether the job gives a setting itself, and not the installation's defaults.
+func (c *Command) isJobs(key string) bool {
+	_, onLine := c.setting(key)
+	_, inFile := c.files.values[key]
+	return onLine || inFile && c.files.origin[key] != c.defaultsFile()
+}
+
+// addConfigured adds the installation's conf table, beneath the job's settings and above spark-defaults.conf.
+func (c *Command) addConfigured() {
+	conf := c.Installation.Conf
+	for _, key := range slices.Sorted(maps.Keys(conf)) {
+		if !c.isJobs(key) {
+			c.Set(key, conf[key])
+			c.note(settingText(key, conf[key]), "conf under [spark.%s]", c.Installation.Side)
+		}
+	}
+}
+
+// Argv returns the program and its arguments. Call it after the last change.
+func (c *Command) Argv() ([]string, error) {
+	if c.files.edited {
+		path, err := c.files.copy(c.Job.StateDir)
+		if err != nil {
+			return nil, fmt.Errorf("cannot give Spark a changed copy of the properties file: %w", err)
+		}
+		c.unsetOption("--load-spark-defaults")
+		c.setOption("--properties-file", path)
+		c.files.edited = false
+	}
+	return append([]string{c.Program}, c.Args()...), nil
+}
+
+// Cmd returns the command as a child process that is not started yet.
+func (c *Command) Cmd(ctx context.Context) (*exec.Cmd, error) {
+	args, err := c.Argv()
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	cmd.Env = c.Env.List()
+	return cmd, nil
+}

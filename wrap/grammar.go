@@ -1,0 +1,283 @@
+package wrap
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"sparklift/internal/spark"
+)
+
+// CommandLine is spark-submit's arguments, read as Spark's launcher reads them.
+type CommandLine struct {
+	// Err is why the launcher would not take the arguments. Spark gets them all the same, and says so itself.
+	Err error
+	// Resource is the primary resource as it was typed: a jar, a script, or a name such as pyspark-shell.
+	Resource string
+	AppArgs  []string
+
+	words []word
+}
+
+// word is an option with its value, or one argument that is no option.
+type word struct {
+	// flag is the option's long name, or "".
+	flag, value string
+	// typed is what Spark gets.
+	typed []string
+	role  role
+}
+
+type role int
+
+const (
+	optionRole role = iota
+	commandRole
+	resourceRole
+	argumentRole
+)
+
+// option describes one of spark-submit's options.
+type option struct {
+	flag string
+	// setting is the one that the option stands for.
+	setting string
+	// sharesSlot means that the later of the option and its --conf wins. Otherwise the option does.
+	sharesSlot, isSwitch bool
+	since                spark.Version
+}
+
+var options = [...]option{
+	{flag: "--archives", setting: "spark.archives"},
+	{flag: "--class"},
+	{flag: "--conf"},
+	{flag: "--deploy-mode", setting: "spark.submit.deployMode"},
+	{flag: "--driver-class-path", setting: "spark.driver.extraClassPath", sharesSlot: true},
+	{flag: "--driver-cores", setting: "spark.driver.cores"},
+	{flag: "--driver-default-class-path", setting: "spark.driver.defaultExtraClassPath", sharesSlot: true, since: spark.Version{Major: 4}},
+	{flag: "--driver-java-options", setting: "spark.driver.extraJavaOptions", sharesSlot: true},
+	{flag: "--driver-library-path", setting: "spark.driver.extraLibraryPath", sharesSlot: true},
+	{flag: "--driver-memory", setting: "spark.driver.memory", sharesSlot: true},
+	{flag: "--exclude-packages", setting: "spark.jars.excludes"},
+	{flag: "--executor-cores", setting: "spark.executor.cores"},
+	{flag: "--executor-memory", setting: "spark.executor.memory"},
+	{flag: "--files", setting: "spark.files"},
+	{flag: "--help", isSwitch: true},
+	{flag: "--jars", setting: "spark.jars"},
+	{flag: "--keytab", setting: "spark.kerberos.keytab"},
+	{flag: "--kill"},
+	{flag: "--load-spark-defaults", isSwitch: true, since: spark.Version{Major: 4}},
+	{flag: "--master", setting: "spark.master"},
+	{flag: "--name", setting: "spark.app.name"},
+	{flag: "--num-executors", setting: "spark.executor.instances"},
+	{flag: "--packages", setting: "spark.jars.packages"},
+	{flag: "--principal", setting: "spark.kerberos.principal"},
+	{flag: "--properties-file"},
+	{flag: "--proxy-user"},
+	{flag: "--py-files", setting: "spark.submit.pyFiles"},
+	{flag: "--queue", setting: "spark.yarn.queue"},
+	{flag: "--remote", setting: "spark.remote", since: spark.Version{Major: 3, Minor: 4}},
+	{flag: "--repositories", setting: "spark.jars.repositories"},
+	{flag: "--status"},
+	{flag: "--supervise", isSwitch: true},
+	{flag: "--total-executor-cores", setting: "spark.cores.max"},
+	{flag: "--usage-error", isSwitch: true},
+	{flag: "--verbose", isSwitch: true},
+	{flag: "--version", isSwitch: true},
+}
+
+func optionNamed(flag string) (option, bool) {
+	switch flag {
+	case "-c":
+		flag = "--conf"
+	case "-h":
+		flag = "--help"
+	case "-v":
+		flag = "--verbose"
+	}
+	for _, o := range options {
+		if o.flag == flag {
+			return o, true
+		}
+	}
+	return option{}, false
+}
+
+// builtInResource returns the resource of a class or command whose own arguments mix with Spark's options.
+func builtInResource(name string) string {
+	switch name {
+	case "pyspark-shell-main", "sparkr-shell-main":
+		return strings.TrimSuffix(name, "-main")
+	case "org.apache.spark.repl.Main":
+		return "spark-shell"
+	case "org.apache.spark.sql.application.ConnectRepl":
+		return "connect-shell"
+	case "org.apache.spark.sql.hive.thriftserver.SparkSQLCLIDriver", "org.apache.spark.sql.hive.thriftserver.HiveThriftServer2",
+		"org.apache.spark.sql.connect.service.SparkConnectServer":
+		return noResource
+	}
+	return ""
+}
+
+const noResource = "spark-internal"
+
+// Parse reads arguments with the options of every Spark.
+func Parse(args []string) *CommandLine { return parseFor(spark.Version{}, args) }
+
+// parseFor knows only the options of one Spark, unless the version is zero.
+func parseFor(version spark.Version, args []string) *CommandLine {
+	l := &CommandLine{}
+	isExample := len(args) > 0 && args[0] == "run-example"
+	if isExample || len(args) > 0 && strings.HasSuffix(args[0], "-shell-main") && builtInResource(args[0]) != "" {
+		l.Resource, l.words, args = builtInResource(args[0]), []word{{typed: args[:1], role: commandRole}}, args[1:]
+	}
+	for len(args) > 0 && l.Err == nil {
+		w, isOption := l.readOption(version, args)
+		switch {
+		case isOption:
+			if w.flag == "--class" {
+				l.Resource = cmp.Or(builtInResource(w.value), l.Resource)
+			}
+			l.words, args = append(l.words, w), args[len(w.typed):]
+		case l.Resource != "":
+			l.addArguments(args[:1])
+			args = args[1:]
+		case isExample:
+			l.Resource = noResource
+			l.addArguments(args)
+			return l
+		case strings.HasPrefix(args[0], "-"):
+			l.Err = fmt.Errorf("unrecognized option %s", args[0])
+		default:
+			l.Resource, l.words = args[0], append(l.words, word{typed: args[:1], role: resourceRole})
+			l.addArguments(args[1:])
+			return l
+		}
+	}
+	l.addArguments(args)
+	return l
+}
+
+func (l *CommandLine) readOption(version spark.Version, args []string) (w word, isOption bool) {
+	flag, value, _ := strings.Cut(args[0], "=")
+	// The launcher's pattern wants two dashes and a value on one line.
+	joined := strings.HasPrefix(flag, "--") && value != "" && !strings.ContainsAny(value, "\n\r\u0085\u2028\u2029")
+	if !joined {
+		flag = args[0]
+	}
+	o, known := optionNamed(flag)
+	switch {
+	case !known || !version.IsZero() && !version.AtLeast(o.since):
+		return w, false
+	case o.isSwitch:
+		return word{flag: o.flag, typed: args[:1]}, true
+	case joined:
+		w = word{flag: o.flag, value: value, typed: args[:1]}
+	case len(args) == 1:
+		l.Err = fmt.Errorf("missing argument for option %s", flag)
+		return word{typed: args}, true
+	default:
+		w = word{flag: o.flag, value: args[1], typed: args[:2]}
+	}
+	if o.flag == "--conf" && !strings.Contains(w.value, "=") {
+		l.Err = fmt.Errorf("invalid argument to --conf: %s", w.value)
+	}
+	return w, true
+}
+
+func (l *CommandLine) addArguments(args []string) {
+	if len(args) > 0 {
+		l.AppArgs, l.words = append(l.AppArgs, args...), append(l.words, word{typed: args, role: argumentRole})
+	}
+}
+
+// Args returns the arguments that Spark gets.
+func (l *CommandLine) Args() (args []string) {
+	for _, w := range l.words {
+		args = append(args, w.typed...)
+	}
+	return args
+}
+
+// Option returns the value that an option, named in its long form, was given last.
+func (l *CommandLine) Option(flag string) (value string, given bool) {
+	for _, w := range slices.Backward(l.words) {
+		if w.flag == flag {
+			return w.value, true
+		}
+	}
+	return "", false
+}
+
+// Class returns the value of --class.
+func (l *CommandLine) Class() string {
+	class, _ := l.Option("--class")
+	return class
+}
+
+// StartsJob reports whether Spark would start an application, and not print its help or version, kill or poll one, or refuse.
+func (l *CommandLine) StartsJob() bool {
+	return l.Err == nil && l.Resource != "" && !slices.ContainsFunc(l.words, func(w word) bool {
+		return slices.Contains([]string{"--help", "--usage-error", "--version", "--kill", "--status"}, w.flag)
+	})
+}
+
+// HasProgram reports whether the resource is a file. It is not for the shells, the SQL servers and PySpark's gateway.
+func (l *CommandLine) HasProgram() bool {
+	return !slices.Contains([]string{"", noResource, "spark-shell", "pyspark-shell", "sparkr-shell", "connect-shell"}, l.Resource)
+}
+
+// IsPython reports whether the job is a Python script or PySpark's gateway.
+func (l *CommandLine) IsPython() bool {
+	return strings.HasSuffix(l.Resource, ".py") || l.Resource == "pyspark-shell"
+}
+
+// HasJar reports whether Spark takes the resource for a jar.
+func (l *CommandLine) HasJar() bool {
+	return l.HasProgram() && !l.IsPython() && !strings.EqualFold(path.Ext(l.Resource), ".r")
+}
+
+// JobName returns the name that [jobs] patterns match: the name on the command line, else the class, else the resource's file name.
+func (l *CommandLine) JobName() string {
+	name, _ := l.setting("spark.app.name")
+	if name = cmp.Or(name, l.Class()); name == "" && l.Resource != "" {
+		withoutQuery, _, _ := strings.Cut(l.Resource, "?")
+		return path.Base(withoutQuery)
+	}
+	return name
+}
+
+// setting returns the setting that the word gives, if any.
+func (w word) setting() (key, value string) {
+	if w.flag == "--conf" {
+		key, value, _ = strings.Cut(w.value, "=")
+		return key, value
+	}
+	o, _ := optionNamed(w.flag)
+	return o.setting, w.value
+}
+
+// winner returns the index of the word that decides a setting, or -1.
+func (l *CommandLine) winner(key string) int {
+	winner := -1
+	for i, w := range slices.Backward(l.words) {
+		if given, _ := w.setting(); given != key {
+			continue
+		}
+		if o, _ := optionNamed(w.flag); w.flag != "--conf" && !o.sharesSlot {
+			return i
+		}
+		winner = max(winner, i)
+	}
+	return winner
+}
+
+func (l *CommandLine) setting(key string) (value string, given bool) {
+	if i := l.winner(key); i >= 0 {
+		_, value = l.words[i].setting()
+		return value, true
+	}
+	return "", false
+}
