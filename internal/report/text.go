@@ -60,7 +60,7 @@ func (s style) finding(f lint.Finding) string {
 	if f.LineText != "" {
 		before, marked, after := split(f)
 		text += fmt.Sprintf("%s %s%s%s\n", s.faint.Sprint(number+" |"), before, marked, after)
-		text += fmt.Sprintf("%s %s%s\n", s.faint.Sprint(gutter+" |"), strings.Repeat(" ", columns(before)), s.severity[f.Severity].Sprint(strings.Repeat("^", max(1, columns(marked)))))
+		text += fmt.Sprintf("%s %s%s\n", s.faint.Sprint(gutter+" |"), strings.Repeat(" ", Width(before)), s.severity[f.Severity].Sprint(strings.Repeat("^", max(1, Width(marked)))))
 	}
 	if f.Remedy != "" {
 		text += fmt.Sprintf("%s %s\n", s.faint.Sprint(gutter+" ="), Printable(f.Remedy))
@@ -107,8 +107,8 @@ func split(f lint.Finding) (before, marked, after string) {
 	return before, marked, after
 }
 
-// columns measures text on a terminal.
-func columns(text string) (n int) {
+// Width measures text on a terminal.
+func Width(text string) (n int) {
 	for _, r := range text {
 		switch kind := width.LookupRune(r).Kind(); {
 		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
