@@ -38,8 +38,8 @@ func (c *Checker) check(path string, data []byte, mustParse bool) (findings []Fi
 	if err := source.CheckText(data); err != nil {
 		return nil, 0, err
 	}
-	pass := c.newPass(path, source.LanguageOf(path), data)
-	if err := c.run(pass, mustParse); err != nil {
+	pass := c.newPass(path, source.Detect(path, data), data)
+	if err := c.runFile(pass, mustParse); err != nil {
 		return nil, 0, err
 	}
 	return Locate(path, data, pass.findings), pass.damage, nil
@@ -57,6 +57,11 @@ func (c *Checker) run(p *Pass, mustParse bool) (err error) {
 		}
 		p.damage += len(p.File.Damage)
 	}
+	if p.Language == source.Shell && (len(rules) > 0 || mustParse) {
+		if p.Script, err = syntax.ParseShell(p.Text); err != nil {
+			return err
+		}
+	}
 	for _, p.rule = range rules {
 		p.rule.Run(p)
 	}
@@ -73,6 +78,7 @@ func (c *Checker) run(p *Pass, mustParse bool) (err error) {
 // runWithin checks an excerpt of the host's text, and adds its findings to the host's.
 func (c *Checker) runWithin(host *Pass, excerpt *source.Excerpt, mustParse bool) error {
 	inner := c.newPass(host.Path, excerpt.Language, excerpt.Text)
+	inner.inNotebook = host.inNotebook
 	if err := c.run(inner, mustParse); err != nil {
 		return err
 	}

@@ -45,10 +45,14 @@ type Pass struct {
 	Text     []byte
 	// File is the parsed text, for source.Code.
 	File *syntax.File
+	// Script is the parsed text, for source.Shell.
+	Script *syntax.Script
 
 	rule     *Rule
 	findings []Finding
 	damage   int
+	// inNotebook is set for a notebook and its cells, where the kernel has made a session.
+	inNotebook bool
 }
 
 // Report records a finding, of which the rule sets Span and Message, and may set Severity, Remedy and Fix.

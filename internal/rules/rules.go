@@ -12,8 +12,15 @@ import (
 // All returns every rule, by id.
 func All() []*lint.Rule {
 	all := []*lint.Rule{
+		deprecatedSetting,
 		groupByKeyColumn,
+		log4jConfig,
+		metastoreVersion,
+		oldPackage,
 		removedAPI,
+		removedMaster,
+		removedSetting,
+		startupSetting,
 	}
 	slices.SortFunc(all, func(a, b *lint.Rule) int { return strings.Compare(a.ID, b.ID) })
 	return all

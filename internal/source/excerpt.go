@@ -89,7 +89,7 @@ func (e *Excerpt) Locate(span edit.Span) Origin {
 
 // HostEdit turns an edit of the excerpt into one of the host, if it can be written there.
 func (e *Excerpt) HostEdit(change edit.Edit) (edit.Edit, bool) {
-	origin, exact := e.locate(change.Span)
+	origin, exact := e.locate(e.lastLineDeleted(change).Span)
 	if !exact {
 		return edit.Edit{}, false
 	}

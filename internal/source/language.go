@@ -15,6 +15,11 @@ const (
 	Java
 	Python
 	SQL
+	Shell
+	// Properties is spark-defaults.conf and the files like it.
+	Properties
+	// Jupyter is a notebook, whose cells are in the other languages.
+	Jupyter
 
 	JVM  = Scala | Java
 	Code = Scala | Java | Python
@@ -34,6 +39,12 @@ func LanguageOf(path string) Language {
 		return Python
 	case ".sql", ".hql":
 		return SQL
+	case ".sh", ".bash", ".ksh":
+		return Shell
+	case ".properties", ".conf":
+		return Properties
+	case ".ipynb":
+		return Jupyter
 	}
 	return 0
 }

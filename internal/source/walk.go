@@ -27,9 +27,6 @@ type Walker struct {
 	Want func(path string) bool
 }
 
-// IsSource reports whether a rule may read the file.
-func IsSource(path string) bool { return LanguageOf(path) != 0 }
-
 // Wants reports whether a file that is named, not found, is to be read.
 func (w Walker) Wants(path string) bool { return w.Want(path) && !w.Exclude.Match(path) }
 

@@ -1,0 +1,306 @@
+package rules
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"sparklift/internal/edit"
+	"sparklift/internal/lint"
+	"sparklift/internal/source"
+	"sparklift/internal/spark"
+	"sparklift/internal/syntax"
+)
+
+// codeReader finds the settings in Scala, Java and Python.
+type codeReader struct {
+	*lint.Pass
+	commandReader
+	// mentions counts the strings that hold a key or a master, less those that set it.
+	mentions map[string]int
+}
+
+func codeSettings(p *lint.Pass) []setting {
+	r := &codeReader{Pass: p, commandReader: commandReader{text: p.Text}, mentions: map[string]int{}}
+	for _, n := range p.File.All(syntax.String) {
+		content := p.File.LiteralOf(n).Content
+		switch text := p.Text[content.Start:content.End]; {
+		case bytes.HasPrefix(text, []byte("spark.")) && !bytes.ContainsAny(text, " ="):
+			r.mentions[string(text)]++
+			r.readKey(string(text), content, n)
+		case bytes.Contains(text, []byte("--")):
+			r.readCommand(n, content)
+		}
+	}
+	for i, s := range r.settings {
+		// Code that also reads the key would go on asking for the old one.
+		r.settings[i].assumed = s.assumed || s.key != masterKey && r.mentions[s.key] > 0
+	}
+	r.readMasters()
+	return r.settings
+}
+
+// readKey adds the settings that a string names, directly or through a constant.
+func (r *codeReader) readKey(key string, keyAt edit.Span, literal *syntax.Node) {
+	uses := []*syntax.Node{literal}
+	constant := literal.Outer().Parent
+	if constant.Is(syntax.Var) {
+		uses = r.File.Uses(constant)
+	}
+	found := 0
+	for _, use := range uses {
+		s, ok := r.pairOf(setting{key: key, keyAt: keyAt}, use.Outer())
+		if !ok {
+			continue
+		}
+		if found++; use != literal {
+			s.addDeployMode, s.assumed = nil, s.assumed || len(uses) > 1
+		}
+		r.settings = append(r.settings, s)
+	}
+	if found == len(uses) && found > 0 {
+		r.mentions[key]--
+	}
+}
+
+// pairOf completes a setting whose key is the given node, if that stands with a value.
+func (r *codeReader) pairOf(s setting, key *syntax.Node) (setting, bool) {
+	if key.Parent.Is(syntax.NamedArg) {
+		key = key.Parent
+	}
+	var value *syntax.Node
+	switch pair := key.Parent; {
+	case pair.Is(syntax.Call) && len(pair.Args) == 2 && pair.Args[0] == key:
+		return r.setterOf(s, pair)
+	case pair.Is(syntax.Call) && (pair.Target.Name == "of" || pair.Target.Name == "entry"):
+		if i := slices.Index(pair.Args, key); i%2 == 0 && i+1 < len(pair.Args) {
+			value = pair.Args[i+1]
+		}
+	case pair.Is(syntax.Index) && pair.IsAssigned():
+		value = pair.Parent.Value
+	case pair.Is(syntax.Binary) && (pair.Name == "->" || pair.Name == "→") && pair.Target == key:
+		value = pair.Value
+	case pair.Grammar == "tuple" || pair.Grammar == "tuple_expression" || pair.Grammar == "pair":
+		if parts := slices.Concat(pair.Args, pair.Body); len(parts) == 2 && parts[0] == key {
+			value = parts[1]
+		}
+	}
+	if value == nil {
+		return s, false
+	}
+	s = r.withNode(s, value, false)
+	entry := key.Parent.Outer()
+	s.doubtful = !isPassedAsSettings(entry)
+	if entries := slices.Concat(entry.Parent.Args, entry.Parent.Body); !entry.Is(syntax.Call) && isCollection(entry.Parent) {
+		if len(entries) > 1 && isInert(value) {
+			s.remove = func() []edit.Edit { return []edit.Edit{syntax.RemoveItem(entries, entry)} }
+		}
+		if entry.Contains(s.valueAt) {
+			s.addDeployMode = func(mode string) edit.Edit {
+				return edit.Insert(entry.End, ", "+s.copyWithDeployMode(r.Text, entry.Span, mode))
+			}
+		}
+	}
+	return s, !strings.HasPrefix(s.value, "spark.") // two keys are a table of names
+}
+
+func isCollection(n *syntax.Node) bool {
+	return n.Grammar == "dictionary" || n.Grammar == "list" || n.Is(syntax.Call) && slices.Contains([]string{"Map", "Seq", "List", "Array"}, n.Target.Name)
+}
+
+func isPassedAsSettings(entry *syntax.Node) bool {
+	argument := entry.Parent.Outer()
+	if argument.Parent.Is(syntax.NamedArg) {
+		argument = argument.Parent
+	}
+	return argument.Parent.Is(syntax.Call) && (argument.Parent.Target.Name == "setAll" || argument.Parent.Target.Name == "config")
+}
+
+// setterOf reads a call with a key and a value.
+func (r *codeReader) setterOf(s setting, call *syntax.Node) (setting, bool) {
+	method, value := call.Target, call.Arg(1, "value")
+	if method == nil || value == nil {
+		return s, false
+	}
+	receiver := r.File.TypeOf(method.Target)
+	onRuntimeConfig := receiver.Is("RuntimeConfig") || !receiver.Known() && method.Target.Callee().Is(syntax.Select) && method.Target.Callee().Name == "conf"
+	switch method.Name {
+	case "set", "setIfMissing", "config", "setConf", "setSystemProperty":
+		// A key that starts with "spark." vouches for a receiver whose type the file does not show.
+		if s.doubtful = receiver.Known() && !receiver.IsSpark(); receiver.Class != nil && len(receiver.Class.Args) == 0 {
+			return s, false
+		}
+	case "setProperty", "put", "putIfAbsent", "setdefault", "of", "singletonMap":
+		s.doubtful = method.Dotted() != "System.setProperty"
+	default:
+		return s, false
+	}
+	s.live = method.Name == "setConf" && receiver.Is("SQLContext") || method.Name == "set" && onRuntimeConfig && (receiver.Known() || isSessionName(method.Target.Callee().Target))
+	// These turn Python's False into "False", which Spark does not take for "false".
+	s = r.withNode(s, value, !onRuntimeConfig && (method.Name != "config" || !r.To.AtLeast(spark.V(3, 4))))
+	if method.Is(syntax.Select) && !call.Has(syntax.Infix) {
+		if isInert(value) && method.Name != "of" && method.Name != "singletonMap" {
+			s.remove = func() []edit.Edit {
+				return r.removeCall(call, !onRuntimeConfig && !s.live && !s.doubtful && method.Name != "setProperty")
+			}
+		}
+		if chains := !onRuntimeConfig && !s.doubtful && method.Name != "setProperty" && method.Name != "setSystemProperty"; chains && call.Contains(s.valueAt) {
+			s.addDeployMode = func(mode string) edit.Edit {
+				return edit.Insert(call.End, "."+s.copyWithDeployMode(r.Text, edit.Span{Start: method.NameSpan.Start, End: call.End}, mode))
+			}
+		}
+	}
+	return s, true
+}
+
+// isSessionName knows a session by its name, since "conf" alone may be a field that holds a SparkConf.
+func isSessionName(n *syntax.Node) bool {
+	name := strings.ToLower(n.Callee().Name)
+	return name == "spark" || name == "ss" || strings.HasSuffix(name, "session")
+}
+
+// isInert reports whether dropping an expression loses no effect.
+func isInert(n *syntax.Node) bool {
+	for part := range n.Descendants() {
+		if part.Is(syntax.Call) || part.Is(syntax.New) {
+			return false
+		}
+	}
+	return true
+}
+
+// withNode fills in the value that an expression holds.
+func (r *codeReader) withNode(s setting, written *syntax.Node, keepsCase bool) setting {
+	value := r.File.ValueOf(written)
+	switch value.Kind {
+	case syntax.String:
+		s = s.withValue(r.Text, r.File.LiteralOf(value).Content)
+		// A constant is edited where it is declared, so its other uses change too.
+		s.assumed = s.assumed || value != written.Bare() && len(r.File.Named(written.Bare().Name)) > 1
+	case syntax.Constant, syntax.Number:
+		if s.value, s.valueAt, s.quote = value.Name, written.Span, string(r.Text[s.keyAt.End]); !keepsCase {
+			s.value = strings.ToLower(s.value)
+		}
+	default:
+		s.computed = true
+	}
+	return s
+}
+
+// removeCall takes a setter out of its chain, or removes the statement that it is.
+func (r *codeReader) removeCall(call *syntax.Node, chains bool) []edit.Edit {
+	receiver := call.Target.Target
+	statement := call
+	if call.Parent.Grammar == "expression_statement" {
+		statement = call.Parent
+	}
+	block := statement.Parent
+	inBlock := block.Is(syntax.Block) || block.Is(syntax.Class) || block.Grammar == "block" || block.Grammar == "template_body"
+	isResult := r.Language == source.Scala && chains && block.Parent != nil && inBlock && block.Body[len(block.Body)-1] == statement
+	switch {
+	case inBlock && !isResult && (receiver.Dotted() != "" || receiver.Callee().Dotted() != "" && len(receiver.Args) == 0):
+		if r.Language == source.Python && block.Parent != nil && block.Body[0] == statement && !r.hasOtherStatement(block) {
+			return []edit.Edit{edit.Replace(statement.Span, "pass")}
+		}
+		if rest := r.Text[statement.End:edit.LineAt(r.Text, statement.End).End]; bytes.HasPrefix(bytes.TrimSpace(rest), []byte(";")) {
+			return []edit.Edit{edit.DeleteLines(r.Text, edit.Span{Start: statement.Start, End: statement.End + len(rest) - len(bytes.TrimLeft(rest, " \t;"))})}
+		}
+		return []edit.Edit{edit.DeleteLines(r.Text, statement.Span)}
+	case !chains || r.Language == source.Java && statement != call && !receiver.Is(syntax.Call):
+		return nil
+	}
+	link := edit.Span{Start: receiver.End, End: call.End}
+	if i := slices.IndexFunc(r.File.Comments, link.Overlaps); i >= 0 {
+		dot := bytes.LastIndexByte(r.Text[:call.Target.NameSpan.Start], '.')
+		if dot < r.File.Comments[i].End {
+			return nil
+		}
+		return []edit.Edit{edit.DeleteLines(r.Text, edit.Span{Start: dot, End: call.End})}
+	}
+	return []edit.Edit{edit.Delete(link)}
+}
+
+// hasOtherStatement reports whether a Python block keeps a statement even if all its settings go.
+func (r *codeReader) hasOtherStatement(block *syntax.Node) bool {
+	return slices.ContainsFunc(block.Body, func(statement *syntax.Node) bool {
+		call := statement
+		if len(statement.Body) == 1 {
+			call = statement.Body[0]
+		}
+		if !call.Is(syntax.Call) || len(call.Args) != 2 {
+			return true
+		}
+		key, _, _ := r.File.PlainString(call.Arg(0, "key"))
+		return !strings.HasPrefix(key, "spark.")
+	})
+}
+
+// readMasters adds the calls that take a master without naming its key.
+func (r *codeReader) readMasters() {
+	for _, name := range r.File.References("setMaster", "master", "setDeployMode", "SparkContext", "JavaSparkContext", "StreamingContext", "JavaStreamingContext") {
+		call := name.CallOf()
+		argument := call.Arg(0, "master")
+		if argument == nil {
+			continue
+		}
+		s := r.withNode(setting{key: masterKey}, argument, true)
+		receiver := r.File.TypeOf(name.Target)
+		if name.Name == "setDeployMode" {
+			s.key = deployModeKey
+		}
+		if strings.HasSuffix(name.Name, "Context") {
+			receiver = r.File.TypeOf(name)
+		} else if !call.Has(syntax.Infix) && name.Is(syntax.Select) {
+			setter := `.set("` + deployModeKey + `", `
+			if name.Name == "master" {
+				setter = `.config("` + deployModeKey + `", `
+			} else if receiver.Is("SparkLauncher") || strings.Contains(r.File.Source(name), "auncher") {
+				setter = ".setDeployMode("
+			}
+			s.addDeployMode = func(mode string) edit.Edit {
+				return edit.Insert(call.End, strings.ReplaceAll(setter+`"`+mode+`")`, `"`, string(r.Text[s.valueAt.End])))
+			}
+		}
+		if receiver.Class == nil && (receiver.IsSpark() || !receiver.Known()) {
+			r.settings = append(r.settings, s)
+		}
+	}
+}
+
+// readCommand reads a string that holds a command line, or the list of strings that is one.
+func (r *codeReader) readCommand(n *syntax.Node, content edit.Span) {
+	if isProse(n) {
+		return
+	}
+	if bytes.ContainsAny(r.Text[content.Start:content.End], " \n") {
+		line := edit.LineAt(r.Text, n.Start)
+		r.readString(content, !bytes.Contains(r.Text[line.Start:line.End], []byte("PYSPARK_SUBMIT_ARGS")))
+		return
+	}
+	list := slices.Concat(n.Parent.Args, n.Parent.Body)
+	isOption := func(item *syntax.Node) bool {
+		return item.Is(syntax.String) && strings.Contains(r.File.Source(item), "--")
+	}
+	if first := slices.IndexFunc(list, isOption); first < 0 || list[first] != n {
+		return
+	}
+	line := commandLine{open: true, doubtful: true, list: list}
+	for _, item := range list {
+		line.words = append(line.words, item.Span)
+	}
+	r.read(line)
+}
+
+// isProse knows docstrings, and the strings that a program only shows.
+func isProse(n *syntax.Node) bool {
+	for n.Parent.Is(syntax.Binary) || n.Parent.Is(syntax.Paren) || n.Parent.Grammar == "concatenated_string" {
+		n = n.Parent
+	}
+	user := strings.ToLower(n.Parent.Name)
+	if n.Parent.Is(syntax.Call) || n.Parent.Is(syntax.New) {
+		user = strings.ToLower(n.Parent.Target.Name)
+	}
+	return n.Parent.Grammar == "expression_statement" || n.Parent.Grammar == "print_statement" || slices.ContainsFunc(
+		[]string{"print", "log", "info", "warn", "debug", "error", "exception", "usage", "help", "doc", "message", "msg", "description", "add_argument", "add_option"},
+		func(word string) bool { return strings.Contains(user, word) })
+}

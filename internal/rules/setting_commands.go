@@ -1,0 +1,218 @@
+package rules
+
+import (
+	"bytes"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"sparklift/internal/edit"
+	"sparklift/internal/syntax"
+)
+
+// commandReader finds the settings on the command lines of spark-submit and its kin.
+type commandReader struct {
+	text []byte
+	// script resolves variables; it is nil in code.
+	script   *syntax.Script
+	settings []setting
+	groups   int
+}
+
+// commandLine is words that may hold Spark's options.
+type commandLine struct {
+	words []edit.Span
+	// open marks a piece of a command, which starts among the options.
+	open bool
+	// doubtful holds until a word names a Spark program.
+	doubtful bool
+	// list holds the nodes of the words, where they are strings in a list.
+	list []*syntax.Node
+}
+
+func scriptSettings(text []byte, script *syntax.Script) []setting {
+	r := &commandReader{text: text, script: script}
+	for _, command := range script.Commands {
+		first := textAt(text, unquoted(text, command.Words[0]))
+		if onlyPrints(first) {
+			continue
+		}
+		// A program that is not Spark's may be a wrapper around it.
+		r.read(commandLine{words: command.Words, open: true, doubtful: !strings.HasPrefix(first, "-")})
+		r.read(commandLine{words: syntax.ShellWords(text, command.Input)})
+		for _, word := range command.Words { // as in ssh HOST "spark-submit ..."
+			if bytes.ContainsAny(text[word.Start:word.End], " \n") && !bytes.Contains(text[word.Start:word.End], []byte("$(")) {
+				r.read(commandLine{words: syntax.ShellWords(text, insideQuotes(text, word))})
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(script.Variables)) {
+		for _, value := range script.Variables[name] {
+			if inside := insideQuotes(text, value); !bytes.HasPrefix(text[inside.Start:inside.End], []byte("$(")) {
+				r.readString(inside, false)
+			}
+		}
+		if namesMaster(name) && !slices.ContainsFunc(r.settings, func(s setting) bool { return script.Variables[name][0].Contains(s.valueAt) }) {
+			r.groups++ // spark-submit reads MASTER itself
+			r.addValues(setting{key: masterKey, doubtful: name != "MASTER", assumed: true}, script.Variables[name])
+		}
+	}
+	return r.settings
+}
+
+func onlyPrints(program string) bool {
+	return slices.Contains([]string{"echo", "printf", "cat", "log", "logger", "grep", "egrep", "pgrep", "sed", "[", "test", ":"}, program)
+}
+
+func insideQuotes(text []byte, word edit.Span) edit.Span {
+	if first := text[word.Start]; word.Len() >= 2 && (first == '"' || first == '\'') && text[word.End-1] == first {
+		return edit.Span{Start: word.Start + 1, End: word.End - 1}
+	}
+	return word
+}
+
+// readString reads a whole command, or some options, from inside a string.
+func (r *commandReader) readString(content edit.Span, doubtful bool) {
+	if words := syntax.ShellWords(r.text, content); len(words) > 0 {
+		r.read(commandLine{words: words, open: strings.IndexByte("-$%{", r.text[words[0].Start]) >= 0, doubtful: doubtful})
+	}
+}
+
+var (
+	sparkProgram = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^(?:\$\{?)?(?:spark[23]?[-_]?(?:submit|shell|sql)\w*|pyspark[23]?|sparkR|run-example|start-thriftserver\.sh)\}?$`)
+	})
+	// application matches the jar or script, after which the words are its own.
+	application = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^[^-].*(?:\.(?:jar|py|r)|(?:jar|app|application|script|job|main)(?:_?(?:file|path|name))?\}?)$`)
+	})
+	// variable matches $NAME, ${NAME} and ${NAME:-default}.
+	variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\$(?:(\w+)|\{(\w+)(?::?[-=]([^}]*))?\})$`) })
+)
+
+func (r *commandReader) read(line commandLine) {
+	r.groups++
+	isSpark := false
+	for i := 0; i < len(line.words); i++ {
+		at := unquoted(r.text, line.words[i])
+		word := textAt(r.text, at)
+		name, _, joined := strings.Cut(word, "=")
+		switch {
+		case !strings.HasPrefix(word, "-") && sparkProgram().MatchString(path.Base(word)):
+			line.open, line.doubtful, isSpark = true, false, true
+			r.groups++
+		case !line.open:
+		case strings.HasPrefix(word, "-Dspark."):
+			r.addAssignment(setting{doubtful: line.doubtful}, edit.Span{Start: at.Start + len("-D"), End: at.End})
+		case !strings.HasPrefix(word, "-"):
+			line.open = i == 0 || !application().MatchString(word) && (!isSpark || hasHole(word) || word == "" || line.list != nil)
+		case joined:
+			r.option(line, name, i, i, edit.Span{Start: at.Start + len(name) + 1, End: at.End})
+		case i+1 < len(line.words) && r.text[unquoted(r.text, line.words[i+1]).Start] != '-':
+			if !slices.Contains([]string{"--verbose", "-v", "--supervise", "--load-spark-defaults"}, word) {
+				r.option(line, name, i, i+1, line.words[i+1])
+				i++
+			}
+		}
+	}
+}
+
+// option reads the option that runs from word first to word last.
+func (r *commandReader) option(line commandLine, name string, first, last int, value edit.Span) {
+	whole := edit.Span{Start: line.words[first].Start, End: line.words[last].End}
+	s := setting{doubtful: line.doubtful, assumed: line.doubtful}
+	s.remove = func() []edit.Edit { return r.removeOption(line, whole, first, last) }
+	s.addDeployMode = func(mode string) edit.Edit {
+		text := " --deploy-mode " + mode
+		if line.list != nil {
+			quote := string(r.text[whole.End-1])
+			text = ", " + quote + "--deploy-mode" + quote + ", " + quote + mode + quote
+		}
+		return edit.Insert(whole.End, text)
+	}
+	switch name {
+	case "--conf", "-c":
+		r.addAssignment(s, value)
+		return
+	case "--master":
+		s.key = masterKey
+	case "--deploy-mode":
+		s.key = deployModeKey
+	case "--packages":
+		s.key = packagesKey
+	case "--jars":
+		s.key = jarsKey
+	default:
+		return
+	}
+	if line.list != nil && !line.list[last].Is(syntax.String) {
+		s.group, s.computed = r.groups, true
+		r.settings = append(r.settings, s)
+		return
+	}
+	r.addValues(s, []edit.Span{value})
+}
+
+// addAssignment reads KEY=VALUE.
+func (r *commandReader) addAssignment(s setting, written edit.Span) {
+	if equals := bytes.IndexByte(r.text[written.Start:written.End], '='); equals > 0 {
+		s.keyAt = unquoted(r.text, edit.Span{Start: written.Start, End: written.Start + equals})
+		if s.key = textAt(r.text, s.keyAt); strings.HasPrefix(s.key, "spark.") {
+			s.assumed = false // the key says that it is Spark's
+			r.addValues(s, []edit.Span{{Start: written.Start + equals + 1, End: written.End}})
+		}
+	}
+}
+
+// addValues adds the setting with each value. A master or a list may stand in a variable, and is then found there.
+func (r *commandReader) addValues(s setting, values []edit.Span) {
+	s.group = r.groups
+	for _, written := range values {
+		s := s.withValue(r.text, written)
+		r.settings = append(r.settings, s)
+		match := variable().FindStringSubmatchIndex(s.value)
+		if match == nil || r.script == nil || s.key != masterKey && s.key != packagesKey && s.key != jarsKey {
+			continue
+		}
+		name := s.value[max(match[2], match[4]):max(match[3], match[5])]
+		sources := slices.Clone(r.script.Variables[name])
+		if match[6] >= 0 {
+			sources = append(sources, edit.Span{Start: s.valueAt.Start + match[6], End: s.valueAt.Start + match[7]})
+		}
+		s.remove = nil
+		s.assumed = s.assumed || s.key == masterKey && r.script.References[name] > 1
+		for _, source := range sources {
+			found := s.withValue(r.text, source)
+			match := variable().FindStringSubmatchIndex(found.value)
+			if match != nil && match[6] >= 0 { // NAME=${1:-default}
+				found = s.withValue(r.text, edit.Span{Start: found.valueAt.Start + match[6], End: found.valueAt.Start + match[7]})
+			}
+			if match != nil || len(sources) > 1 || len(r.script.Variables[name]) == 0 || r.script.References[name] > 1 {
+				found.addDeployMode = nil // the command runs with other masters too
+			}
+			r.settings = append(r.settings, found)
+		}
+	}
+}
+
+// removeOption also takes the blanks or the continuation on one side, so that the lines around it keep their shape.
+func (r *commandReader) removeOption(line commandLine, whole edit.Span, first, last int) []edit.Edit {
+	written := textAt(r.text, whole)
+	if strings.Count(written, `"`)%2+strings.Count(written, "'")%2 > 0 {
+		return nil
+	}
+	isGap := func(start, end int) bool { return start < end && len(bytes.Trim(r.text[start:end], " \t\r\n\\,")) == 0 }
+	endsLine := last+1 == len(line.words) || bytes.IndexByte(r.text[whole.End:line.words[last+1].Start], '\n') >= 0
+	switch {
+	case first > 0 && endsLine && isGap(line.words[first-1].End, whole.Start):
+		whole.Start = line.words[first-1].End
+	case last+1 < len(line.words) && isGap(whole.End, line.words[last+1].Start):
+		whole.End = line.words[last+1].Start
+	case line.list != nil:
+		return nil
+	}
+	return []edit.Edit{edit.Delete(whole)}
+}

@@ -1,0 +1,33 @@
+package rules
+
+import (
+	"bytes"
+	"fmt"
+
+	"sparklift/internal/lint"
+	"sparklift/internal/source"
+	"sparklift/internal/spark"
+)
+
+var startupSetting = &lint.Rule{
+	ID: "startup-setting", Severity: lint.Error, Languages: source.Code,
+	Summary: "A setting of the cluster, set on a session that already runs",
+	Doc: "Spark 2 let `spark.conf.set`, `setConf` and `SET` take a key such as `spark.executor.memory`, and ignored it, since it reads those " +
+		"once at start-up. From 3.0 they throw. The fix removes the call, which keeps what the job did; if the value was meant to count, " +
+		"pass it to spark-submit or to the session's builder.",
+	Words: func(m spark.Migration, _ source.Language) []string { return m.StartupKeys() },
+	Run: func(p *lint.Pass) {
+		if bytes.Contains(p.Text, []byte("spark.sql.legacy.setCommandRejectsSparkCoreConfs")) {
+			return
+		}
+		for _, s := range settingsIn(p) {
+			if since, refused := p.StartupOnly(s.key); refused && s.live {
+				p.Report(lint.Finding{
+					Span: s.keyAt, Message: fmt.Sprintf("setting %s on a running session throws since Spark %s", s.key, since),
+					Remedy: "It had no effect there. Remove it, or set it before the session starts.",
+					Fix:    s.removal(lint.Fix{Safe: true, RunsOnOld: true}),
+				})
+			}
+		}
+	},
+}

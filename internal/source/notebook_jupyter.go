@@ -1,0 +1,151 @@
+package source
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"sparklift/internal/edit"
+)
+
+// jupyterCode reads the notebook formats 3 and 4.
+func jupyterCode(data []byte) ([]*Excerpt, error) {
+	content := bytes.TrimPrefix(data, []byte(edit.BOM))
+	if len(bytes.TrimSpace(content)) == 0 {
+		return nil, nil
+	}
+	if !json.Valid(content) {
+		return nil, describeJSON(content)
+	}
+	root := gjson.Parse(strings.Repeat(" ", len(data)-len(content)) + string(content))
+	var cells, metadata gjson.Result
+	root.ForEach(func(key, value gjson.Result) bool {
+		switch key.Str {
+		case "cells":
+			cells = value
+		case "worksheets":
+			cells = value.Get("0.cells")
+		case "metadata":
+			metadata = value
+		}
+		return true
+	})
+	if !cells.IsArray() {
+		return nil, errors.New("the file is JSON, but no notebook: it has no list of cells")
+	}
+	databricks := metadata.Get(`application/vnd\.databricks\.v1+notebook`)
+	n := &notebook{databricks: databricks.Exists(), kernel: kernelLanguage(cmp.Or(
+		databricks.Get("language").Str, metadata.Get("kernelspec.language").Str, metadata.Get("language_info.name").Str, metadata.Get("kernelspec.name").Str, "python"))}
+	number := 0
+	cells.ForEach(func(_, cell gjson.Result) bool {
+		number++
+		var isCode bool
+		var lines gjson.Result
+		cell.ForEach(func(key, value gjson.Result) bool {
+			switch key.Str {
+			case "cell_type":
+				isCode = value.Str == "code"
+			case "source", "input":
+				lines = value
+			}
+			return true
+		})
+		if isCode {
+			n.add(jupyterCell(data, lines, number))
+		}
+		return true
+	})
+	return n.excerpts, nil
+}
+
+func describeJSON(content []byte) error {
+	err := json.Unmarshal(content, new(json.RawMessage))
+	if syntax := (*json.SyntaxError)(nil); errors.As(err, &syntax) {
+		err = fmt.Errorf("line %d: %w", 1+bytes.Count(content[:max(0, syntax.Offset-1)], []byte{'\n'}), err)
+	}
+	return fmt.Errorf("the notebook is not valid JSON (%w); mend it, or list it in [check] exclude", err)
+}
+
+func kernelLanguage(name string) Language {
+	switch name = strings.ToLower(name); {
+	case strings.Contains(name, "scala") || name == "sparkkernel" || name == "spylon-kernel" || name == "synapse_spark":
+		return Scala
+	case strings.Contains(name, "sql"):
+		return SQL
+	case name == "java":
+		return Java
+	case name == "bash":
+		return Shell
+	case strings.Contains(name, "py") || strings.HasPrefix(name, "conda"):
+		return Python
+	}
+	return 0
+}
+
+// jupyterCell decodes a cell's source, which is one string or a list of lines.
+func jupyterCell(data []byte, source gjson.Result, number int) *Excerpt {
+	var lines []edit.Span // inside their quotes
+	source.ForEach(func(_, line gjson.Result) bool {
+		if line.Type == gjson.String {
+			lines = append(lines, edit.Span{Start: line.Index + 1, End: line.Index + len(line.Raw) - 1})
+		}
+		return true
+	})
+	newline := `\n`
+	if len(lines) > 1 {
+		newline += string(data[lines[0].End:lines[1].Start])
+	} else if len(lines) == 1 && source.IsArray() {
+		newline += `",` + string(data[source.Index+1:lines[0].Start])
+	}
+	origin := Origin{Cell: number, Quoting: &Quoting{Quote: func(text string) (string, bool) {
+		parts := strings.Split(text, "\n")
+		for i, part := range parts {
+			parts[i] = jsonEscaped(part)
+		}
+		return strings.Join(parts, newline), utf8.ValidString(text)
+	}}}
+	cell := &Excerpt{}
+	for i, line := range lines {
+		for at := line.Start; at < line.End; at = origin.End {
+			text, length := jsonPiece(data[at:line.End])
+			origin.Span = edit.Span{Start: at, End: at + length}
+			if text == "\n" && origin.End == line.End && i+1 < len(lines) {
+				origin.End = lines[i+1].Start // so that a deleted line takes its place in the list with it
+			}
+			cell.Append(text, origin)
+		}
+	}
+	return cell
+}
+
+// jsonPiece decodes the escape that content starts with, or else what comes before the next one.
+func jsonPiece(content []byte) (text string, length int) {
+	switch length = bytes.IndexByte(content, '\\'); {
+	case length < 0:
+		return string(content), len(content)
+	case length > 0:
+		return string(content[:length]), length
+	case content[1] != 'u':
+		length = len(`\n`)
+	default:
+		length = len(`\u0000`)
+		if isHighSurrogate := content[2]|0x20 == 'd' && bytes.IndexByte([]byte("89abAB"), content[3]) >= 0; isHighSurrogate && bytes.HasPrefix(content[length:], []byte(`\u`)) {
+			length *= 2
+		}
+	}
+	return gjson.Parse(`"` + string(content[:length]) + `"`).Str, length
+}
+
+func jsonEscaped(text string) string {
+	var quoted bytes.Buffer
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // a string always encodes
+	return string(quoted.Bytes()[1 : quoted.Len()-len("\"\n")])
+}

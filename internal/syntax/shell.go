@@ -1,0 +1,109 @@
+package syntax
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	sh "mvdan.cc/sh/v3/syntax"
+
+	"sparklift/internal/edit"
+	"sparklift/internal/source"
+)
+
+// Script is a shell script as the places of its words, quotes included.
+type Script struct {
+	Commands []Command
+	// Variables holds the values that are assigned to each name, and References how often it is expanded.
+	Variables  map[string][]edit.Span
+	References map[string]int
+}
+
+// Command is a simple command, or the elements of an array.
+type Command struct {
+	Words []edit.Span
+	// Input is its here-document.
+	Input edit.Span
+}
+
+// maxScriptSize also bounds nesting, since the parser recurses without a limit of its own.
+const maxScriptSize = 512 << 10
+
+// ParseShell reads a script for Bash, or for a shell that Bash extends.
+func ParseShell(text []byte) (*Script, error) {
+	if len(text) > maxScriptSize {
+		return nil, fmt.Errorf("the script is larger than the limit of %d KiB; split it, or list it in [check] exclude", maxScriptSize>>10)
+	}
+	// The parser's offsets slip after CRLF, so it gets line ends of the same length without the CR.
+	masked := []byte(strings.NewReplacer("\\\r\n", " \\\n", "\r\n", "\n\n").Replace(string(maskForGrammar(source.Shell, text))))
+	if bytes.HasPrefix(masked, []byte(edit.BOM)) {
+		copy(masked, "   ")
+	}
+	file, err := sh.NewParser().Parse(bytes.NewReader(masked), "")
+	if cause := (sh.ParseError{}); errors.As(err, &cause) {
+		err = fmt.Errorf("line %d: %s", 1+bytes.Count(text[:min(len(text), int(cause.Pos.Offset()))], []byte{'\n'}), cause.Text)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the script does not parse (%w); mend it, or list it in [check] exclude", err)
+	}
+	spanOf := func(n sh.Node) edit.Span {
+		span := edit.Span{Start: int(n.Pos().Offset()), End: min(int(n.End().Offset()), len(text))}
+		span.End = span.Start + len(bytes.TrimSuffix(text[span.Start:span.End], []byte("\\\n"))) // a continuation counts to the word before it
+		return span
+	}
+	script := &Script{Variables: map[string][]edit.Span{}, References: map[string]int{}}
+	sh.Walk(file, func(n sh.Node) bool {
+		var command Command
+		switch n := n.(type) {
+		case *sh.Stmt:
+			if call, isCall := n.Cmd.(*sh.CallExpr); isCall {
+				for _, word := range call.Args {
+					command.Words = append(command.Words, spanOf(word))
+				}
+			}
+			for _, redirect := range n.Redirs {
+				if redirect.Hdoc != nil {
+					command.Input = spanOf(redirect.Hdoc)
+				}
+			}
+		case *sh.ArrayExpr:
+			for _, element := range n.Elems {
+				if element.Value != nil {
+					command.Words = append(command.Words, spanOf(element.Value))
+				}
+			}
+		case *sh.Assign:
+			if n.Name != nil && n.Value != nil {
+				script.Variables[n.Name.Value] = append(script.Variables[n.Name.Value], spanOf(n.Value))
+			}
+		case *sh.ParamExp:
+			if n.Param != nil {
+				script.References[n.Param.Value]++
+			}
+		}
+		if len(command.Words) > 0 {
+			script.Commands = append(script.Commands, command)
+		}
+		return true
+	})
+	return script, nil
+}
+
+var looseWord = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:\\"(?:[^\\"]|\\[^"])*\\"|"[^"]*"|'[^']*'|\\[^\\nt\r\n]|[^\s\\;|&])+|\\[\\nt]`)
+})
+
+// ShellWords splits a command line that stands inside a string, as it is written there. Such
+// text is often a piece of a command, or holds another language's holes, so no grammar fits it.
+func ShellWords(text []byte, within edit.Span) (words []edit.Span) {
+	for _, match := range looseWord().FindAllIndex(text[within.Start:within.End], -1) {
+		word := edit.Span{Start: within.Start + match[0], End: within.Start + match[1]}
+		if escapedBlank := word.Len() == 2 && text[word.Start] == '\\'; !escapedBlank {
+			words = append(words, word)
+		}
+	}
+	return words
+}
