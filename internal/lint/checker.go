@@ -55,7 +55,7 @@ func (c *Checker) run(p *Pass, mustParse bool) (err error) {
 		if p.File, err = syntax.Parse(p.Language, p.Text); err != nil {
 			return err
 		}
-		p.damage += len(p.File.Damage)
+		p.damage, p.File.Interactive = p.damage+len(p.File.Damage), p.inNotebook
 	}
 	if p.Language == source.Shell && (len(rules) > 0 || mustParse) {
 		if p.Script, err = syntax.ParseShell(p.Text); err != nil {
@@ -122,7 +122,7 @@ func (c *Checker) rulesFor(language source.Language, text []byte) (rules []*Rule
 	wanted := make([]bool, len(c.Rules))
 	build.(func() *wordFilter)().match(text, func(rule int) { wanted[rule] = true })
 	for i, rule := range c.Rules {
-		if rule.Run != nil && language.In(rule.Languages) && (wanted[i] || rule.Words == nil || c.Exhaustive) {
+		if rule.Run != nil && language.In(rule.Languages) && (wanted[i] || rule.Words == nil || c.Exhaustive || rule.AlsoWants != nil && rule.AlsoWants(text)) {
 			rules = append(rules, rule)
 		}
 	}

@@ -21,6 +21,8 @@ type Rule struct {
 	// that holds every word of some clause, in any letter case; text that no rule
 	// runs on is not even parsed. Nil means always.
 	Words func(spark.Migration, source.Language) []string
+	// AlsoWants runs the rule on text that words cannot pick out. It must be as cheap as a search.
+	AlsoWants func(text []byte) bool
 	// Run is nil for a rule that another package reports, and that is listed for its docs.
 	Run func(*Pass)
 }
@@ -34,6 +36,8 @@ func Words(clauses ...string) func(spark.Migration, source.Language) []string {
 type Project struct {
 	// ScalaTest is the version that the build has or gets, if any.
 	ScalaTest string
+	// Artifacts are the dependencies that the build declares, without group, suffix or version.
+	Artifacts []string
 }
 
 // Pass is one rule's view of one text: a file, or an excerpt of one.
@@ -53,6 +57,7 @@ type Pass struct {
 	damage   int
 	// inNotebook is set for a notebook and its cells, where the kernel has made a session.
 	inNotebook bool
+	shared     map[string]any
 }
 
 // Report records a finding, of which the rule sets Span and Message, and may set Severity, Remedy and Fix.
@@ -72,4 +77,16 @@ func (p *Pass) add(f Finding) {
 		}
 	}
 	p.findings = append(p.findings, f)
+}
+
+// Shared computes something once for all the rules that read one text.
+func Shared[T any](p *Pass, key string, compute func() T) T {
+	if _, done := p.shared[key]; !done {
+		value := compute()
+		if p.shared == nil {
+			p.shared = map[string]any{}
+		}
+		p.shared[key] = value
+	}
+	return p.shared[key].(T)
 }

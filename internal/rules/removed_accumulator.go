@@ -223,7 +223,8 @@ func (r *accumulatorRewrite) use(n *syntax.Node, kind counter) {
 	case parent.Is(syntax.Block) && parent.Body[len(parent.Body)-1] == n && parent.Parent != nil:
 		r.use(parent, kind)
 	case parent.Is(syntax.Call) || parent.Is(syntax.New):
-		r.passed(parent, slices.Index(parent.Args, n))
+		// It is safe if the parameter is in this file, and so is rewritten too.
+		r.fix.Safe = r.fix.Safe && r.File.ParameterType(parent, slices.Index(parent.Args, n)).Name == oldAccumulator
 	default:
 		r.fix.Safe = false
 	}
@@ -232,26 +233,6 @@ func (r *accumulatorRewrite) use(n *syntax.Node, kind counter) {
 // requireAccumulator makes the fix unsafe where an accumulator is held as something wider, such as Any.
 func (r *accumulatorRewrite) requireAccumulator(written *syntax.Node) {
 	if written != nil && r.File.TypeOf(written).Name != oldAccumulator {
-		r.fix.Safe = false
-	}
-}
-
-// passed is safe if the receiving parameter is in this file, and so is rewritten too.
-func (r *accumulatorRewrite) passed(call *syntax.Node, position int) {
-	var parameters []*syntax.Node
-	switch callee := r.File.DeclarationOf(call.Target); {
-	case callee.Is(syntax.Func):
-		parameters = callee.Args
-	case callee.Is(syntax.Class):
-		for _, member := range callee.Body {
-			if member.Has(syntax.Param) {
-				parameters = append(parameters, member)
-			} else if member.Name == "<init>" && len(member.Args) == len(call.Args) {
-				parameters = member.Args
-			}
-		}
-	}
-	if position < 0 || position >= len(parameters) || r.File.TypeOf(parameters[position].Type).Name != oldAccumulator {
 		r.fix.Safe = false
 	}
 }

@@ -1,49 +1,39 @@
 package rules
 
 import (
-	"fmt"
+	"strings"
 
-	"sparklift/internal/edit"
 	"sparklift/internal/lint"
 	"sparklift/internal/source"
 	"sparklift/internal/spark"
-	"sparklift/internal/syntax"
 )
 
 var removedAPI = &lint.Rule{
 	ID: "removed-api", Severity: lint.Error, Languages: source.Code,
-	Summary: "A type, member or module that the new Spark no longer has",
-	Doc:     "The name resolves to something that Spark removed, so the code does not compile or import.",
-	Words:   lint.Words("accumulator", "ProcessingTime", "isRunningLocally"),
+	Summary: "A type, member, module or parameter that the new Spark no longer has",
+	Doc: "The name resolves to something that Spark, or the Scala that comes with it, has removed, so the code does not compile or fails when it gets there. " +
+		"The names come from the jars and the Python package of every release since 2.4.\n\n" +
+		"Where the receiver's type is declared in another file and only its name suggests Spark, the finding is a warning and its fix is unsafe. " +
+		"Python that catches `ImportError` or tests Spark's version around the name is left alone.\n\n" +
+		"Old accumulators of `Int`, `Long` and `Double` are rewritten together with their uses. " +
+		"That fix is unsafe if an accumulator goes where it cannot be followed, or another file may use it.",
+	Words: func(m spark.Migration, language source.Language) []string {
+		return append(spark.BreakWords(audienceOf(language), m.To), adviceWords(m, language, spark.RemovedName)...)
+	},
+	AlsoWants: usesInternals,
 	Run: func(p *lint.Pass) {
-		accumulators := accumulatorFix(p)
-		for _, ref := range p.File.References("accumulator", "Accumulator", "ProcessingTime", "isRunningLocally") {
-			owner, name := p.File.MemberOf(ref)
-			for _, symbol := range append(spark.Members(owner.Name, name, owner.Static), spark.Lookup(owner.Name+"."+name)...) {
-				if symbol.Until.IsZero() || !p.Breaks(symbol.Until) {
-					continue
-				}
-				fix := accumulators
-				switch name {
-				case "isRunningLocally":
-					fix = portableFix(edit.Replace(ref.Applied().Span, "false"))
-				case "ProcessingTime":
-					trigger, edits := p.File.Spell("org.apache.spark.sql.streaming.Trigger", ref)
-					fix = portableFix(append(edits, edit.Replace(ref.Span, trigger+".ProcessingTime"))...)
-				}
-				p.Report(lint.Finding{Span: markOf(p, ref), Message: fmt.Sprintf("%s was removed in Spark %s", name, symbol.Until), Fix: fix})
+		for _, use := range brokenUses(p) {
+			if use.Change != "" && use.Change != spark.RemovedName || use.isUnbundled() {
+				continue
 			}
-		}
-		for _, imported := range p.File.All(syntax.Import) {
-			for _, symbol := range spark.Lookup(imported.Path) {
-				if !symbol.Until.IsZero() && p.Breaks(symbol.Until) {
-					f := lint.Finding{Span: imported.NameSpan, Message: fmt.Sprintf("%s was removed in Spark %s", imported.Path, symbol.Until)}
-					if len(p.File.Uses(imported)) == 0 {
-						f.Fix = portableFix(p.File.RemoveImport(imported))
-					}
-					p.Report(f)
-				}
+			f := lint.Finding{Span: use.span(p), Message: use.describe(), Remedy: use.Remedy, Fix: fixFor(p, use)}
+			if use.artifact() == "scala-library" {
+				f.Message = strings.Replace(f.Message, "was removed in", "is not in the Scala of", 1)
 			}
+			if use.guessed {
+				f.Severity, f.Message = lint.Warning, f.Message+", if that is the receiver's type"
+			}
+			p.Report(f)
 		}
 	},
 }

@@ -12,15 +12,37 @@ import (
 // All returns every rule, by id.
 func All() []*lint.Rule {
 	all := []*lint.Rule{
+		ambiguousLambda,
+		ansiDefault,
+		breezeOperator,
+		changedSignature,
+		checkedTimeout,
+		deprecatedAPI,
 		deprecatedSetting,
+		futureCallback,
 		groupByKeyColumn,
+		jsonFromRDD,
 		log4jConfig,
 		metastoreVersion,
+		objectText,
 		oldPackage,
+		pandasArguments,
+		python2,
+		pythonValues,
 		removedAPI,
 		removedMaster,
 		removedSetting,
+		rowFieldOrder,
+		scalaCollections,
+		scalaTestMoved,
+		selfJoin,
+		sourceDefaults,
+		sqlContext,
+		starImport,
 		startupSetting,
+		unbundledLibrary,
+		untypedUDF,
+		writeMeaning,
 	}
 	slices.SortFunc(all, func(a, b *lint.Rule) int { return strings.Compare(a.ID, b.ID) })
 	return all

@@ -5,77 +5,102 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 )
 
-// apiIndex is sorted by name and searched where it lies, so nothing loads at start-up.
+// apiIndex is written by apigen. It is sorted and searched where it lies, so nothing loads at start-up.
+// Its columns are name, kind, since, until, and two that depend on the kind.
 //
 //go:embed api.tsv
 var apiIndex string
 
+// SymbolKind says what a row of the index is.
+type SymbolKind byte
+
+// The kinds of row.
+const (
+	KindPackage SymbolKind = 'p' // also a Python module
+	KindClass   SymbolKind = 'c' // Type lists the supertypes, Params the type variables
+	KindAlias   SymbolKind = 'a' // Type is what it stands for
+	KindMember  SymbolKind = 'm' // Type is the result, Params the parameters that tell something
+	KindExport  SymbolKind = 'x' // a name that Python's "import *" gives
+	KindBreak   SymbolKind = '!' // see Break
+)
+
 // Symbol is one row of the API index.
 type Symbol struct {
-	// Name is a qualified type, Type#member, or Type$#member for an object's or a static member.
+	// Name is qualified. An instance's member follows a #, all else a dot.
 	Name string
-	// Kind is class, alias or member.
-	Kind string
-	// Until is the first release without the symbol, or zero.
-	Until Version
-	// Type is a member's result, an alias's target, or a class's supertypes.
-	Type string
+	Kind SymbolKind
+	// Since is the first release with the symbol; Until is the first without, or zero.
+	Since, Until Version
+	// Types are written like org.apache.spark.sql.Dataset<T>; "?" is unknown, and "this" the receiver's.
+	Type   string
+	Params []string
 }
 
-// Lookup returns the rows for a qualified name.
+// In reports whether a release has the symbol. Releases before the index count as its first.
+func (s Symbol) In(v Version) bool {
+	return (v.AtLeast(s.Since) || s.Since == firstIndexed) && (s.Until.IsZero() || !v.AtLeast(s.Until))
+}
+
+var firstIndexed = Version{Major: 2, Minor: 4}
+
+const sparkPrefix, javaPrefix = "org.apache.spark.", "java.lang."
+
+// Abbreviate shortens the names in text as the index stores them.
+func Abbreviate(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, sparkPrefix, "§"), javaPrefix, "¶")
+}
+
+func expand(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "§", sparkPrefix), "¶", javaPrefix)
+}
+
+// found caches the names that have rows, so it cannot outgrow the index.
+var found sync.Map
+
+// Lookup returns the rows for a qualified name. The caller must not change them.
 func Lookup(name string) (symbols []Symbol) {
-	key := name + "\t"
+	if cached, ok := found.Load(name); ok {
+		return cached.([]Symbol)
+	}
+	key := Abbreviate(name) + "\t"
 	lineAt := func(offset int) int { return strings.LastIndexByte(apiIndex[:offset], '\n') + 1 }
-	start := sort.Search(len(apiIndex), func(offset int) bool { return apiIndex[lineAt(offset):] >= key })
-	for row := range Rows(apiIndex[start:]) {
-		if row[0] != name {
-			break
-		}
-		symbol := Symbol{Name: name, Kind: row[1], Type: row[3]}
+	rest := apiIndex[sort.Search(len(apiIndex), func(offset int) bool { return apiIndex[lineAt(offset):] >= key }):]
+	for strings.HasPrefix(rest, key) {
+		var line string
+		line, rest, _ = strings.Cut(rest[len(key):], "\n")
+		row := append(strings.Split(expand(line), "\t"), "", "", "")
+		symbol := Symbol{Name: name, Kind: SymbolKind(row[0][0]), Since: MustParseVersion(row[1]), Type: row[3], Params: SplitTypes(row[4])}
 		if row[2] != "" {
 			symbol.Until = MustParseVersion(row[2])
 		}
 		symbols = append(symbols, symbol)
 	}
-	return symbols
+	if symbols != nil {
+		found.Store(name, slices.Clip(symbols))
+	}
+	return slices.Clip(symbols)
 }
 
-// Unalias returns the type that name is another name for, or name itself.
-func Unalias(name string) string {
+// LookupKind returns the rows of one kind for a qualified name.
+func LookupKind(name string, kind SymbolKind) (symbols []Symbol) {
 	for _, symbol := range Lookup(name) {
-		if symbol.Kind == "alias" {
-			return symbol.Type
+		if symbol.Kind == kind {
+			symbols = append(symbols, symbol)
 		}
-	}
-	return name
-}
-
-// Lineage lists a type and all its supertypes, nearest first.
-func Lineage(name string) []string {
-	lineage := []string{name}
-	for i := 0; i < len(lineage); i++ {
-		for _, symbol := range Lookup(lineage[i]) {
-			for _, supertype := range SplitTypes(symbol.Type) {
-				if !slices.Contains(lineage, supertype) {
-					lineage = append(lineage, supertype)
-				}
-			}
-		}
-	}
-	return lineage
-}
-
-// Members returns the rows for a member of a type or of its supertypes.
-func Members(owner, name string, static bool) (symbols []Symbol) {
-	if static {
-		owner += "$"
-	}
-	for _, ancestor := range Lineage(owner) {
-		symbols = append(symbols, Lookup(ancestor+"#"+name)...)
 	}
 	return symbols
+}
+
+// Unalias returns the type that name is another name for, or name itself. A name that was ever a class stays.
+func Unalias(name string) string {
+	aliases := LookupKind(name, KindAlias)
+	if len(aliases) == 0 || len(LookupKind(name, KindClass))+len(LookupKind(name, KindPackage)) > 0 || !strings.Contains(aliases[0].Type, ".") {
+		return name
+	}
+	return aliases[0].Type
 }
 
 // SplitTypes splits a list of types at the commas outside angle brackets.
@@ -95,4 +120,44 @@ func SplitTypes(list string) (types []string) {
 		types = append(types, list[start:])
 	}
 	return types
+}
+
+// Supertypes returns the direct supertypes that a class has had in any release, and its type variables.
+func Supertypes(name string) (supertypes, variables []string) {
+	var raw []string
+	// The newest row comes first, since old releases of PySpark give no type arguments.
+	for _, class := range slices.Backward(LookupKind(name, KindClass)) {
+		for _, supertype := range SplitTypes(class.Type) {
+			if name, _, _ := strings.Cut(supertype, "<"); name != "?" && !slices.Contains(raw, name) {
+				raw = append(raw, name)
+				supertypes = append(supertypes, supertype)
+			}
+		}
+		if len(class.Params) > len(variables) {
+			variables = class.Params
+		}
+	}
+	return supertypes, variables
+}
+
+var lineages sync.Map
+
+// Lineage lists a type and all its supertypes, nearest first.
+func Lineage(name string) []string {
+	if cached, ok := lineages.Load(name); ok {
+		return cached.([]string)
+	}
+	lineage := []string{name}
+	for i := 0; i < len(lineage); i++ {
+		supertypes, _ := Supertypes(lineage[i])
+		for _, supertype := range supertypes {
+			if raw, _, _ := strings.Cut(supertype, "<"); !slices.Contains(lineage, raw) {
+				lineage = append(lineage, raw)
+			}
+		}
+	}
+	if len(Lookup(name)) > 0 {
+		lineages.Store(name, lineage)
+	}
+	return lineage
 }

@@ -17,11 +17,17 @@ type File struct {
 	Comments []edit.Span
 	// Damage holds the places that did not parse.
 	Damage []edit.Span
+	// Interactive says that spark, sc and sqlContext are predefined, as in a notebook. Set it before asking for types.
+	Interactive bool
 
 	named    map[string][]*Node
 	byKind   [Return + 1][]*Node
 	declared map[scopedName][]*Node
 	types    map[*Node]Type
+	// heads holds what the first name of each Scala import refers to.
+	heads map[scopedName]Type
+	// attributes holds the assignments to self.name in each Python class.
+	attributes map[scopedName][]*Node
 }
 
 // Parse reads Scala, Java or Python. It fails only past the limits; code that does not parse is Damage.
@@ -34,6 +40,7 @@ func Parse(language source.Language, text []byte) (*File, error) {
 	file := &File{
 		Language: language, Text: text,
 		named: map[string][]*Node{}, declared: map[scopedName][]*Node{}, types: map[*Node]Type{},
+		heads: map[scopedName]Type{}, attributes: map[scopedName][]*Node{},
 	}
 	file.Comments, file.Damage = tree.commentsAndDamage()
 	file.Root = newLowering(language, tree).root()
@@ -49,6 +56,10 @@ func (f *File) link(n, scope *Node) {
 	case Var, Func, Class, Import, Package:
 		key := scopedName{scope, n.Name}
 		f.declared[key] = append(f.declared[key], n)
+	}
+	if f.Language == source.Python && n.Kind == Assign && n.Target.Is(Select) && n.Target.Target.Dotted() == "self" {
+		key := scopedName{n.Enclosing(Class), n.Target.Name}
+		f.attributes[key] = append(f.attributes[key], n)
 	}
 	if n.isScope() {
 		scope = n
@@ -77,12 +88,28 @@ func (f *File) Named(names ...string) []*Node {
 	return found
 }
 
+// NamesIn returns each Ident and Select whose name, or the name that it was imported from, is wanted.
+func (f *File) NamesIn(wanted func(name string) bool) []*Node {
+	var names []string
+	for name := range f.named {
+		if wanted(name) {
+			names = append(names, name)
+		}
+	}
+	for _, imported := range f.All(Import) {
+		if imported.Has(Aliased) && wanted(lastName(imported.Path)) && !slices.Contains(names, imported.Name) {
+			names = append(names, imported.Name)
+		}
+	}
+	return f.Named(names...)
+}
+
 // Members yields the uses of the named members of a Spark type or module, which
 // owner gives as for Type.Is: Members("Dataset", "filter"), Members("functions", "udf").
 func (f *File) Members(owner string, names ...string) iter.Seq[*Node] {
 	return func(yield func(*Node) bool) {
 		for _, ref := range f.References(names...) {
-			if found, _ := f.MemberOf(ref); found.Is(owner) && !yield(ref) {
+			if found, name := f.MemberOf(ref); found.Is(owner) && slices.Contains(names, name) && !yield(ref) {
 				return
 			}
 		}

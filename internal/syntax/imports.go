@@ -1,32 +1,67 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	"sparklift/internal/edit"
 	"sparklift/internal/source"
+	"sparklift/internal/spark"
 )
 
 // Spell returns how code at the place of at can name a qualified type or
 // function, and the edits, if any, that import it.
 func (f *File) Spell(qualified string, at *Node) (string, []edit.Edit) {
 	name := lastName(qualified)
-	probe := &Node{Kind: Ident, Name: name, Parent: at.Parent, Span: edit.Span{Start: at.Start, End: at.Start}}
-	if known := f.TypeOf(probe); known.Name == canonical(qualified) {
-		return name, nil
-	}
-	nameIsFree := f.Lookup(name, probe) == nil && f.TypeOf(probe).Name == "" && len(f.named[name]) == 0
 	switch {
-	case nameIsFree && f.Language == source.Scala:
-		return name, f.AddImport("import "+qualified, at)
-	case nameIsFree && f.Language == source.Java:
-		return name, f.AddImport("import "+qualified+";", at)
+	case f.Sees(qualified, at):
+		return name, nil
+	case f.IsFree(name, at):
+		return name, f.AddImport(f.ImportStatement(qualified, ""), at)
 	case f.Language != source.Python:
 		return qualified, nil
-	case nameIsFree:
-		return name, f.AddImport("from "+parentName(qualified)+" import "+name, at)
 	}
 	return qualified, f.AddImport("import "+parentName(qualified), at)
+}
+
+func probe(name string, at *Node) *Node {
+	return &Node{Kind: Ident, Name: name, Parent: at.Parent, Span: edit.Span{Start: at.Start, End: at.Start}}
+}
+
+// Sees reports whether the last part of a qualified name means that name at the place of at.
+func (f *File) Sees(qualified string, at *Node) bool {
+	ref := probe(lastName(qualified), at)
+	t := f.infer(ref)
+	return f.QualifiedName(ref) == qualified || t.Static && t.Name == canonical(qualified)
+}
+
+// IsFree reports whether importing name would change the meaning of nothing in the file.
+func (f *File) IsFree(name string, at *Node) bool {
+	declares := func(n *Node) bool { return n.Name == name }
+	for _, kind := range []Kind{Var, Func, Class, Import} {
+		if slices.ContainsFunc(f.All(kind), declares) {
+			return false
+		}
+	}
+	return f.QualifiedName(probe(name, at)) == "" && !slices.ContainsFunc(f.named[name], func(n *Node) bool { return n.Kind == Ident })
+}
+
+// ImportStatement returns the statement that imports a qualified name, under an alias if one is given.
+func (f *File) ImportStatement(qualified, alias string) string {
+	parent, name := parentName(qualified), lastName(qualified)
+	switch {
+	case f.Language == source.Python && alias != "":
+		return "from " + parent + " import " + name + " as " + alias
+	case f.Language == source.Python:
+		return "from " + parent + " import " + name
+	case f.Language == source.Scala && alias != "":
+		return "import " + parent + ".{" + name + " => " + alias + "}"
+	case f.Language == source.Scala:
+		return "import " + qualified
+	case len(spark.LookupKind(qualified, spark.KindMember)) > 0:
+		return "import static " + qualified + ";"
+	}
+	return "import " + qualified + ";"
 }
 
 // AddImport returns the edit that adds an import statement above at, beside the
@@ -46,16 +81,20 @@ func (f *File) AddImport(statement string, at *Node) []edit.Edit {
 			anchor, best = n, likeness
 		}
 	}
-	newline := edit.Newline(f.Text)
 	if anchor == nil {
 		first := edit.LineAt(f.Text, f.Root.Body[0].Start)
-		return []edit.Edit{edit.Insert(first.Start, statement+newline)}
+		return []edit.Edit{edit.Insert(first.Start, statement+edit.Newline(f.Text))}
 	}
+	return []edit.Edit{f.AddLineAfter(anchor, statement)}
+}
+
+// AddLineAfter returns the edit that puts a statement on a line of its own after another.
+func (f *File) AddLineAfter(anchor *Node, statement string) edit.Edit {
 	end := edit.LineAt(f.Text, anchor.End).End
 	if rest := strings.TrimLeft(string(f.Text[anchor.End:end]), " \t;"); rest != "" && rest[0] != '#' && !strings.HasPrefix(rest, "//") {
-		end = anchor.End // code follows on the line, and may need the import
+		return edit.Insert(anchor.End, "; "+statement) // code follows on the line, and may need it
 	}
-	return []edit.Edit{edit.Insert(end, newline+edit.IndentAt(f.Text, anchor.Start)+statement)}
+	return edit.Insert(end, edit.Newline(f.Text)+edit.IndentAt(f.Text, anchor.Start)+statement)
 }
 
 // isPythonPreamble knows what must stay above every import.

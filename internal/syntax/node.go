@@ -190,3 +190,18 @@ func (n *Node) Dotted() string {
 	}
 	return ""
 }
+
+// Parameters returns those of a Func, or of a Class's constructor for the given number of arguments.
+func (n *Node) Parameters(arguments int) (parameters []*Node) {
+	if n.Kind != Class {
+		return n.Args
+	}
+	for _, member := range n.Body {
+		if member.Has(Param) {
+			parameters = append(parameters, member)
+		} else if member.Name == "<init>" && len(member.Args) == arguments {
+			return member.Args
+		}
+	}
+	return parameters
+}

@@ -1,111 +1,167 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
+	"sparklift/internal/edit"
 	"sparklift/internal/source"
 	"sparklift/internal/spark"
 )
 
-// TypeOf infers the type of an expression, or resolves a written type, from the file and the API index alone.
-func (f *File) TypeOf(n *Node) Type {
-	if n == nil {
-		return Type{}
-	}
-	if known, seen := f.types[n]; seen {
-		return known
-	}
-	f.types[n] = Type{} // ends cycles
-	t := f.infer(n)
-	f.types[n] = t
-	return t
-}
-
-func (f *File) infer(n *Node) Type {
-	switch n.Kind {
-	case Ident, Select:
-		return f.typeOfName(n)
-	case Var, Func, Cast:
-		if n.Type != nil {
-			return f.TypeOf(n.Type).instance()
-		}
-		return f.TypeOf(n.Value)
-	case Class:
-		return Type{Class: n, Static: true}
-	case Import:
-		if n.Has(Module) {
-			return Type{Name: n.Name, Static: true}
-		}
-		return namedType(n.Path)
-	case Call, New:
-		return f.TypeOf(n.Target).instance()
-	case Paren:
-		return f.TypeOf(n.Value)
-	case String:
-		return Type{Name: "java.lang.String"}
-	case Number:
-		return numberType(n.Name)
-	}
-	return Type{}
-}
-
-func namedType(qualified string) Type {
-	t := parseType(spark.Unalias(qualified), nil)
-	if !t.Known() {
-		t.Name = qualified
-	}
-	t.Static = true
-	return t
-}
-
-func (f *File) typeOfName(ref *Node) Type {
-	if declaration := f.DeclarationOf(ref); declaration != nil && declaration.Kind != Import {
-		return f.TypeOf(declaration)
-	}
-	owner, name := f.MemberOf(ref)
-	for _, member := range spark.Members(owner.Name, name, owner.Static) {
-		return parseType(member.Type, nil)
-	}
-	switch {
-	case owner.Static && owner.Name != "":
-		return namedType(owner.Name + "." + name)
-	case ref.Kind == Ident && f.DeclarationOf(ref) != nil:
-		return f.TypeOf(f.DeclarationOf(ref))
-	case ref.Kind == Ident && ref.Name == "org" && f.Language != source.Python:
-		return Type{Name: "org", Static: true}
-	}
-	return Type{}
-}
-
-// MemberOf returns the type, object or package that a name belongs to, and the name that it has there.
+// MemberOf returns the type, object or package that a name belongs to, and the name that it has
+// there. The owner of what this file declares is unknown, or has a Class.
 func (f *File) MemberOf(ref *Node) (owner Type, name string) {
+	if ref == nil {
+		return Type{}, ""
+	}
 	if ref.Kind == Select {
-		return f.TypeOf(ref.Target), ref.Name
-	}
-	if declaration := f.Lookup(ref.Name, ref); declaration != nil {
-		if declaration.Kind != Import || declaration.Has(Module) || !strings.Contains(declaration.Path, ".") {
-			return Type{}, ref.Name
+		owner = f.TypeOf(ref.Target)
+		if owner.Class != nil && f.DeclarationOf(ref) == nil && f.attributeOf(owner.Class, ref.Name) == nil {
+			if inherited := f.inheritedOwner(owner.Class, ref.Name); inherited.Known() {
+				return inherited, ref.Name
+			}
 		}
-		return namedType(parentName(declaration.Path)), lastName(declaration.Path)
+		if !owner.Known() {
+			owner = f.ownerByMemberName(ref.Name)
+		}
+		return owner, ref.Name
 	}
+	if ref.Kind != Ident {
+		return Type{}, ""
+	}
+	declaration := f.Lookup(ref.Name, ref)
+	switch {
+	case declaration == nil:
+		return f.undeclaredOwner(ref), ref.Name
+	case declaration.Kind != Import || declaration.Has(Module) || !strings.Contains(declaration.Path, "."):
+		return Type{}, ref.Name
+	}
+	return f.TypeOfPath(parentName(declaration.Path), declaration), lastName(declaration.Path)
+}
+
+// QualifiedName returns the index's name for what ref refers to, or "" if its owner is unknown.
+func (f *File) QualifiedName(ref *Node) string {
+	owner, name := f.MemberOf(ref)
+	return owner.memberName(name)
+}
+
+// ImportedName returns the qualified name of what an Import names, or of the package whose members it takes.
+func (f *File) ImportedName(imported *Node) string {
+	if !strings.Contains(imported.Path, ".") {
+		return f.TypeOfPath(imported.Path, imported).Name
+	}
+	return f.TypeOfPath(parentName(imported.Path), imported).memberName(lastName(imported.Path))
+}
+
+func (t Type) memberName(name string) string {
+	switch {
+	case t.Name == "":
+		return ""
+	case !t.Static:
+		return t.Name + "#" + name
+	case strings.HasPrefix(t.Name, "pyspark.") && len(spark.LookupKind(t.Name, spark.KindClass)) > 0 && !spark.Knows(t.Name+"."+name):
+		return t.Name + "#" + name // a Python class has its instances' members
+	}
+	return t.Name + "." + name
+}
+
+// undeclaredOwner finds where a name that the file does not declare comes from: a supertype, or a wildcard import.
+func (f *File) undeclaredOwner(ref *Node) Type {
 	for scope := ref.Scope(); scope != nil; scope = scope.Scope() {
-		for _, wildcard := range f.declared[scopedName{scope, "*"}] {
-			if len(spark.Lookup(wildcard.Path+"."+ref.Name))+len(spark.Members(wildcard.Path, ref.Name, true)) > 0 {
-				return namedType(wildcard.Path), ref.Name
+		if scope.Kind == Class && f.Language != source.Python && !scope.listsAsSupertype(ref) {
+			if owner := f.inheritedOwner(scope, ref.Name); owner.Known() {
+				return owner
+			}
+		}
+		for _, wildcard := range slices.Backward(f.declared[scopedName{scope, "*"}]) {
+			if wildcard.Start >= ref.Start && scope.Parent != nil || f.Language == source.Scala && wildcard.End > ref.Start {
+				continue
+			}
+			if owner := f.TypeOfPath(wildcard.Path, wildcard); f.wildcardGives(wildcard, owner, ref.Name) {
+				return owner
 			}
 		}
 	}
-	return Type{}, ref.Name
+	return Type{}
 }
 
-func numberType(literal string) Type {
-	switch literal = strings.ToLower(literal); {
-	case strings.HasSuffix(literal, "l"):
-		return Type{Name: "java.lang.Long"}
-	case strings.HasPrefix(literal, "0x") || !strings.ContainsAny(literal, ".edf"):
-		return Type{Name: "java.lang.Integer"}
-	case strings.HasSuffix(literal, "f"):
-		return Type{Name: "java.lang.Float"}
+func (f *File) wildcardGives(wildcard *Node, owner Type, name string) bool {
+	if owner.Name == "" {
+		return false
 	}
-	return Type{Name: "java.lang.Double"}
+	if f.Language == source.Python {
+		return len(spark.LookupKind(owner.Name+"."+name, spark.KindExport)) > 0
+	}
+	// Scala's {A => _, _} and {A => B, _} keep A out.
+	if slices.ContainsFunc(wildcard.Parent.Body, func(n *Node) bool { return n.Has(Aliased) && n.Path == wildcard.Path+"."+name }) {
+		return false
+	}
+	return spark.Knows(owner.memberName(name)) || len(membersOf(owner, name, nil)) > 0 || isLibraryType(owner.memberName(name))
+}
+
+func (n *Node) listsAsSupertype(ref *Node) bool {
+	return slices.ContainsFunc(n.Args, func(supertype *Node) bool { return supertype != nil && supertype.Contains(ref.Span) })
+}
+
+// SupertypesOf returns the supertypes of a class of this file that are not of this file, through those that are.
+func (f *File) SupertypesOf(class *Node) (supertypes []Type) {
+	for classes, i := []*Node{class}, 0; i < len(classes); i++ {
+		for _, written := range classes[i].Args {
+			switch t := f.TypeOf(written).instance(); {
+			case written.Is(NamedArg):
+			case t.Class == nil:
+				supertypes = append(supertypes, t)
+			case !slices.Contains(classes, t.Class):
+				classes = append(classes, t.Class)
+			}
+		}
+	}
+	return supertypes
+}
+
+// inheritedOwner returns the Spark supertype from which a class of this file has, or once had, a member.
+// A class with a supertype that cannot be seen may have it from there, so the answer is then a guess.
+func (f *File) inheritedOwner(class *Node, name string) (owner Type) {
+	unseen := false
+	for _, supertype := range f.SupertypesOf(class) {
+		unseen = unseen || !supertype.IsSpark() && !strings.HasPrefix(supertype.Name, "java.") && !strings.HasPrefix(supertype.Name, "scala.")
+		lost := len(spark.LookupKind(supertype.memberName(name), spark.KindBreak)) > 0
+		if (lost || len(membersOf(supertype, name, nil)) > 0) && (!owner.Known() || !lost) {
+			owner = supertype
+		}
+	}
+	return owner.guessedIf(unseen)
+}
+
+// TypeOfPath resolves the path of an import, which in Scala may start with any name in scope.
+func (f *File) TypeOfPath(path string, at *Node) Type {
+	head, rest, _ := strings.Cut(path, ".")
+	t := Type{Name: head, Static: true}
+	if f.Language == source.Scala && at.Kind == Import && !isRootPackage(head) {
+		key := scopedName{at, head}
+		known, seen := f.heads[key]
+		if !seen {
+			f.heads[key] = Type{} // ends cycles
+			known = f.infer(&Node{Kind: Ident, Name: head, Parent: at.Parent, Span: edit.Span{Start: at.Start - 1, End: at.Start - 1}})
+			f.heads[key] = known
+		}
+		if known.Known() {
+			t = known
+		}
+	}
+	for name := range strings.SplitSeq(rest, ".") {
+		if name != "" {
+			t = f.typeOfMember(t, name, at)
+		}
+	}
+	return t
+}
+
+func isRootPackage(name string) bool {
+	switch name {
+	case "org", "com", "java", "javax", "scala", "breeze", "sun", "_root_":
+		return true
+	}
+	return false
 }

@@ -47,14 +47,31 @@ func (f *File) Lookup(name string, from *Node) *Node {
 		switch {
 		case scope.Kind != Class:
 			found = f.choose(f.declared[scopedName{scope, name}], from, deferred)
-		case slices.ContainsFunc(scope.Args, func(supertype *Node) bool { return supertype != nil && supertype.Contains(from.Span) }):
+		case scope.listsAsSupertype(from):
 		case f.Language != source.Python || !deferred:
 			found = f.localMember(scope, name, from, map[*Node]bool{})
+		}
+		if found == nil && f.Language == source.Scala {
+			found = f.importedFromObject(scope, name, from)
 		}
 		if found != nil {
 			return found
 		}
 		deferred = deferred || scope.Kind == Func || scope.Kind == Lambda
+	}
+	return nil
+}
+
+// importedFromObject finds a name that "import Helpers._" takes from an object of this file.
+func (f *File) importedFromObject(scope *Node, name string, from *Node) *Node {
+	for _, wildcard := range f.declared[scopedName{scope, "*"}] {
+		if wildcard.Kind == Import && wildcard.End <= from.Start && !isRootPackage(strings.SplitN(wildcard.Path, ".", 2)[0]) {
+			if object := f.TypeOfPath(wildcard.Path, wildcard).Class; object != nil {
+				if found := f.localMember(object, name, from, map[*Node]bool{}); found != nil {
+					return found
+				}
+			}
+		}
 	}
 	return nil
 }
@@ -71,6 +88,13 @@ func (f *File) choose(candidates []*Node, from *Node, deferred bool) *Node {
 		if len(candidates) == 0 {
 			return nil
 		}
+	}
+	if f.Language == source.Scala && len(candidates) == 2 && candidates[0].Is(Class) && candidates[1].Is(Class) {
+		// Of a class and its companion, a selection or call means the object.
+		if candidates[0].Has(Singleton) == (from.Parent.Is(Select) || from.Parent.Is(Call) || from.Parent.Is(Imports)) {
+			return candidates[0]
+		}
+		return candidates[1]
 	}
 	before := sort.Search(len(candidates), func(i int) bool { return candidates[i].Start > from.Start })
 	for i := before - 1; i >= 0; i-- {

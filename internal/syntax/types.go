@@ -26,7 +26,7 @@ func (t Type) Known() bool { return t.Name != "" || t.Class != nil }
 
 // IsSpark reports whether the type is Spark's own.
 func (t Type) IsSpark() bool {
-	return strings.HasPrefix(t.Name, "org.apache.spark.") || strings.HasPrefix(t.Name, "pyspark.")
+	return strings.HasPrefix(t.Name, "org.apache.spark.") || strings.HasPrefix(t.Name, "pyspark.") || t.Name == "pyspark"
 }
 
 // Is reports whether t is or extends a Spark type, object or module. The name is
@@ -48,11 +48,11 @@ func scalaName(qualified string) string {
 	if !strings.HasPrefix(qualified, "pyspark.") {
 		return name
 	}
+	if strings.HasPrefix(qualified, "pyspark.pandas.") {
+		return qualified
+	}
 	switch name {
 	case "DataFrame":
-		if strings.HasPrefix(qualified, "pyspark.pandas.") {
-			return qualified
-		}
 		return "Dataset"
 	case "GroupedData":
 		return "RelationalGroupedDataset"
@@ -75,13 +75,41 @@ func (t Type) instance() Type {
 	return t
 }
 
-// canonical follows aliases, such as DataFrame and Python's re-exports.
-func canonical(name string) string { return parseType(spark.Unalias(name), nil).Name }
+// guessedIf marks a type as no more certain than what it was derived from.
+func (t Type) guessedIf(guessed bool) Type {
+	t.Guessed = t.Guessed || guessed && t.Known()
+	return t
+}
 
-// parseType reads a type of the index, such as a.Dataset<T>, with its variables bound.
-func parseType(text string, bound map[string]Type) Type {
+// The names of types that every language has, as the index writes them.
+const (
+	StringType  = "java.lang.String"
+	UnitType    = "scala.Unit"
+	booleanType = "java.lang.Boolean"
+	// collection stands for any sequence, option or iterator whose elements are known.
+	collection = "scala.Iterable"
+)
+
+// canonical follows aliases, such as DataFrame and Python's re-exports.
+func canonical(name string) string { return namedType(name).Name }
+
+// namedType returns the class, object or package of a qualified name, known or not.
+func namedType(qualified string) Type {
+	t := parseType(spark.Unalias(qualified), nil)
+	if !t.Known() {
+		t.Name = qualified
+	}
+	t.Static = true
+	return t
+}
+
+// bindings give the types that type variables stand for.
+type bindings map[string]Type
+
+// parseType reads a type of the index, such as a.Dataset<T>.
+func parseType(text string, bound bindings) Type {
 	name, rest, generic := strings.Cut(text, "<")
-	if !strings.Contains(name, ".") && !generic {
+	if !strings.Contains(name, ".") {
 		return bound[name]
 	}
 	t := Type{Name: name}
@@ -91,4 +119,20 @@ func parseType(text string, bound map[string]Type) Type {
 		}
 	}
 	return t
+}
+
+// unify binds the free variables of a type of the index to the matching parts of actual.
+func (b bindings) unify(pattern string, actual Type) {
+	name, rest, generic := strings.Cut(pattern, "<")
+	switch {
+	case generic:
+		args := spark.SplitTypes(strings.TrimSuffix(rest, ">"))
+		for i, arg := range args {
+			if len(args) == len(actual.Args) {
+				b.unify(arg, actual.Args[i])
+			}
+		}
+	case name != "?" && !strings.Contains(name, ".") && !b[name].Known():
+		b[name] = actual
+	}
 }

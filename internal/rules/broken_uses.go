@@ -1,0 +1,278 @@
+package rules
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"sparklift/internal/edit"
+	"sparklift/internal/lint"
+	"sparklift/internal/source"
+	"sparklift/internal/spark"
+	"sparklift/internal/syntax"
+)
+
+// brokenUse is a place where code meets a break of the index or a row of advice.
+type brokenUse struct {
+	spark.Break
+	*spark.Advice
+	// node is an Import, Ident or Select.
+	node *syntax.Node
+	// guessed is set unless the name certainly resolves.
+	guessed bool
+}
+
+func audienceOf(language source.Language) byte {
+	switch language {
+	case source.Java:
+		return spark.ForJava
+	case source.Python:
+		return spark.ForPython
+	}
+	return spark.ForScala
+}
+
+// isInsider reports whether code puts itself in one of Spark's packages, to reach what is private there.
+func isInsider(text []byte) bool { return bytes.Contains(text, []byte("package org.apache.spark")) }
+
+// usesInternals picks the files that are checked against the engine's many breaks, for which the index has no words.
+func usesInternals(text []byte) bool { return isInsider(text) || spark.MentionsEngine(text) }
+
+// adviceWords returns the clauses for the rows of advice that add one of the changes.
+func adviceWords(m spark.Migration, language source.Language, changes ...spark.Change) (clauses []string) {
+	for _, a := range spark.AllAdvice() {
+		if strings.HasPrefix(a.Name, "pyspark.") != (language == source.Python) {
+			continue
+		}
+		parts := strings.FieldsFunc(a.Name, func(r rune) bool { return r == '.' || r == '#' })
+		name := parts[len(parts)-1]
+		switch {
+		case a.Distinctive && slices.Contains(changes, spark.RemovedName):
+		case !slices.Contains(changes, a.Change) || !m.Breaks(a.Since):
+			continue
+		case len(parts) > 1 && !strings.Contains(a.Name, "#"):
+			name += " " + parts[len(parts)-2]
+		}
+		clauses = append(clauses, name)
+	}
+	return clauses
+}
+
+var suspectNames sync.Map // [audience, target] to the set of names that may be broken
+
+func suspectsFor(m spark.Migration, language source.Language) map[string]bool {
+	key := [2]any{language, m.To}
+	if known, ok := suspectNames.Load(key); ok {
+		return known.(map[string]bool)
+	}
+	names := map[string]bool{}
+	everyChange := []spark.Change{spark.RemovedName, spark.DeprecatedName, spark.LeftJDK, spark.ScalaTest}
+	for _, clause := range slices.Concat(spark.BreakWords(audienceOf(language), m.To), adviceWords(m, language, everyChange...)) {
+		name, _, _ := strings.Cut(clause, " ")
+		names[name] = true
+	}
+	suspectNames.Store(key, names)
+	return names
+}
+
+// breakFinder resolves a file's names against the index.
+type breakFinder struct {
+	*lint.Pass
+	audience byte
+	found    []brokenUse
+}
+
+// brokenUses returns every use of a name that is removed, changed or deprecated on the target.
+func brokenUses(p *lint.Pass) []brokenUse {
+	return lint.Shared(p, "broken uses", func() []brokenUse {
+		b := &breakFinder{Pass: p, audience: audienceOf(p.Language)}
+		suspects, everything := suspectsFor(p.Migration, p.Language), usesInternals(p.Text)
+		if isInsider(p.Text) && p.Language == source.Scala {
+			b.audience = spark.ForInsiders
+		}
+		for _, imported := range p.File.All(syntax.Import) {
+			b.checkImport(imported)
+		}
+		for _, ref := range p.File.NamesIn(func(name string) bool { return everything || suspects[name] }) {
+			b.checkReference(ref)
+		}
+		for _, method := range p.File.All(syntax.Func) {
+			if suspects[method.Name] {
+				b.checkOverride(method)
+			}
+		}
+		return b.found
+	})
+}
+
+// breaksOf joins the index with the advice that adds to it.
+func (b *breakFinder) breaksOf(name string) (uses []brokenUse) {
+	for _, broken := range spark.BreaksOf(name, b.audience, b.To) {
+		uses = append(uses, brokenUse{Break: broken, Advice: spark.AdviceFor(broken)})
+	}
+	for _, a := range spark.AdviceOn(name) {
+		if a.Change != "" && b.Breaks(a.Since) && !slices.ContainsFunc(uses, func(u brokenUse) bool { return u.Break.Form == a.Form }) {
+			uses = append(uses, brokenUse{Break: spark.Break{Name: name, Since: a.Since, Form: a.Form}, Advice: a})
+		}
+	}
+	return uses
+}
+
+func (u brokenUse) isGone() bool { return u.Break.Form == "" || u.artifact() != "" }
+
+// artifact names the library that the name belongs to, unless it is Spark's.
+func (u brokenUse) artifact() string {
+	if artifact, isLibrary := strings.CutPrefix(u.Break.Form, "artifact="); isLibrary {
+		return artifact
+	}
+	return ""
+}
+
+func (b *breakFinder) checkImport(imported *syntax.Node) {
+	if imported.Name == "_" || isGuarded(b.Pass, imported) {
+		return
+	}
+	for name := b.File.ImportedName(imported); name != ""; name = name[:max(0, strings.LastIndexAny(name, ".#"))] {
+		for _, use := range b.breaksOf(name) {
+			if !use.isGone() {
+				continue
+			}
+			use.node = imported
+			b.found = append(b.found, use)
+			if name == b.File.ImportedName(imported) || use.artifact() != "" || imported.Has(syntax.Module) {
+				return // the uses of the name itself are found as references
+			}
+			for _, use.node = range b.File.Uses(imported) {
+				b.found = append(b.found, use)
+			}
+			return
+		}
+	}
+}
+
+func (b *breakFinder) checkReference(ref *syntax.Node) {
+	owner, name := b.File.MemberOf(ref)
+	declaration := b.File.DeclarationOf(ref)
+	if declaration.Is(syntax.Import) && isGuarded(b.Pass, declaration) || ref.IsAssigned() && b.Language == source.Python {
+		return
+	}
+	if !owner.Known() && ref.Is(syntax.Select) {
+		b.checkDistinctive(ref, name)
+	}
+	uses := b.breaksOf(b.File.QualifiedName(ref))
+	if t := b.File.TypeOf(ref); t.Static && ref.CallOf() != nil && !slices.ContainsFunc(uses, brokenUse.isGone) {
+		uses = append(uses, b.breaksOf(t.Name+constructorOf(b.Language, ref.CallOf()))...)
+	}
+	for _, use := range uses {
+		reportedAtImport := use.artifact() != "" && declaration.Is(syntax.Import)
+		if use.node, use.guessed = ref, owner.Guessed; use.appliesTo(ref) && !reportedAtImport && !isGuarded(b.Pass, ref) && !b.isSuppliedImplicitly(ref) {
+			b.found = append(b.found, use)
+			return
+		}
+	}
+}
+
+func constructorOf(language source.Language, call *syntax.Node) string {
+	switch {
+	case language == source.Python:
+		return "#__init__"
+	case call.Is(syntax.New) || call.Grammar == "case_class_pattern":
+		return "#<init>"
+	}
+	return ".apply"
+}
+
+func (b *breakFinder) checkDistinctive(ref *syntax.Node, name string) {
+	declaresIt := slices.ContainsFunc(b.File.All(syntax.Func), func(method *syntax.Node) bool { return method.Name == name })
+	for _, a := range spark.AllAdvice() {
+		if a.Distinctive && strings.HasSuffix(a.Name, "#"+name) && !declaresIt {
+			for _, use := range b.breaksOf(a.Name) {
+				use.node, use.guessed = ref, true
+				b.found = append(b.found, use)
+			}
+		}
+	}
+}
+
+// checkOverride finds methods that now override nothing.
+func (b *breakFinder) checkOverride(method *syntax.Node) {
+	header := strings.Fields(string(b.Text[method.Start:method.NameSpan.Start]))
+	if !method.Scope().Is(syntax.Class) || !slices.Contains(header, "override") && !slices.Contains(header, "@Override") {
+		return
+	}
+	if supertypes := b.File.SupertypesOf(method.Scope()); len(supertypes) > 0 {
+		for _, use := range b.breaksOf(supertypes[0].Name + "#" + method.Name) {
+			if use.node, use.guessed = method, len(supertypes) > 1; use.isGone() && use.Change == "" {
+				b.found = append(b.found, use)
+			}
+		}
+	}
+}
+
+// appliesTo reports whether ref is used in the form that broke.
+func (u brokenUse) appliesTo(ref *syntax.Node) bool {
+	call := ref.CallOf()
+	switch form, argument, _ := strings.Cut(u.Break.Form, "="); {
+	case form == "new":
+		return call.Is(syntax.New) && call.Value == nil
+	case form == "keyword":
+		return call != nil && call.Arg(-1, argument) != nil
+	case form != "args":
+		return true
+	case call == nil:
+		// Scala calls without parentheses, but a method that is passed on is not called here.
+		passedOn := ref.Parent.Is(syntax.Call) && isOneOf(ref.Parent.Target.Name, "map flatMap foreach") || ref.Parent.Has(syntax.Infix) && ref.Parent.Name == "_"
+		return argument == "0" && ref.Grammar != "attribute" && ref.Grammar != "method_reference" && !passedOn
+	default:
+		uncounted := func(arg *syntax.Node) bool {
+			return arg.Grammar == "keyword_argument" || arg.Is(syntax.Unary) && arg.Name[0] == '*' || arg.Is(syntax.Cast) && arg.Type.Grammar == "repeated_parameter_type"
+		}
+		return argument == fmt.Sprint(len(call.Args)) && !slices.ContainsFunc(call.Args, uncounted)
+	}
+}
+
+// isSuppliedImplicitly reports whether a Scala conversion in scope gives the member back.
+func (b *breakFinder) isSuppliedImplicitly(ref *syntax.Node) bool {
+	if b.Language != source.Scala || !ref.Is(syntax.Select) {
+		return false
+	}
+	return slices.ContainsFunc(b.File.All(syntax.Import), func(imported *syntax.Node) bool {
+		return strings.Contains(imported.Path, ".sql.classic.C") && b.To.Major > 3 && isOneOf(ref.Name, "expr sqlContext queryExecution udtf")
+	}) || slices.ContainsFunc(b.File.All(syntax.Func), func(method *syntax.Node) bool {
+		class := method.Scope()
+		return method.Name == ref.Name && class.Is(syntax.Class) && bytes.Contains(b.Text[class.Start:max(class.Start, class.NameSpan.Start)], []byte("implicit"))
+	})
+}
+
+// describe says what broke, in words that do not depend on the place.
+func (u brokenUse) describe() string {
+	name := u.Break.Name
+	if owner, member, isMember := strings.Cut(name, "#"); isMember {
+		name = owner[strings.LastIndexByte(owner, '.')+1:] + "." + member
+		if member == "<init>" || member == "__init__" {
+			name = "the constructor of " + owner[strings.LastIndexByte(owner, '.')+1:]
+		}
+	}
+	since := u.Break.Since.String()
+	switch form, argument, _ := strings.Cut(u.Break.Form, "="); form {
+	case "new":
+		return strings.TrimPrefix(name, "the constructor of ") + " is abstract since Spark " + since
+	case "keyword":
+		return name + " has no parameter " + argument + " since Spark " + since
+	case "args":
+		return name + " does not take " + strings.Replace(argument+" arguments", "1 arguments", "1 argument", 1) + " since Spark " + since
+	}
+	return name + " was removed in Spark " + since
+}
+
+func (u brokenUse) span(p *lint.Pass) edit.Span {
+	if u.node.Is(syntax.Import) && u.Break.Name != p.File.ImportedName(u.node) {
+		return u.node.Parent.Span // a package on its path is what went
+	}
+	if u.node.Is(syntax.Select) || u.node.Is(syntax.Ident) {
+		return markOf(p, u.node)
+	}
+	return u.node.NameSpan
+}

@@ -1,0 +1,54 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"sparklift/internal/edit"
+	"sparklift/internal/lint"
+	"sparklift/internal/source"
+	"sparklift/internal/syntax"
+)
+
+var futureCallback = &lint.Rule{
+	ID: "future-callback", Severity: lint.Error, Languages: source.Scala,
+	Summary: "Future's onSuccess and onFailure, which Scala 2.13 removed",
+	Doc:     "The fix calls `foreach` or `failed.foreach`. Those take a total function, so it adds a clause that does nothing where the cases do not cover everything.",
+	Words:   forSpark4("onSuccess", "onFailure"),
+	Run: func(p *lint.Pass) {
+		for _, ref := range p.File.Named("onSuccess", "onFailure") {
+			call, receiver := ref.CallOf(), p.File.TypeOf(ref.Target)
+			if call == nil || len(call.Args) != 1 || !ref.Is(syntax.Select) || !p.Breaks(scala213) {
+				continue
+			}
+			f := lint.Finding{Span: ref.NameSpan, Message: "Future." + ref.Name + " is not in Scala 2.13", Remedy: "Use foreach, failed.foreach or onComplete.", Fix: callbackFix(p, ref, call.Args[0])}
+			switch {
+			case receiver.Is("FutureAction") || strings.HasPrefix(receiver.Name, "scala.concurrent.Future"):
+			case !receiver.Known() && call.Args[0].Has(syntax.Cases):
+				f.Severity, f.Fix = lint.Warning, assuming(f.Fix)
+			default:
+				continue
+			}
+			p.Report(f)
+		}
+	},
+}
+
+func callbackFix(p *lint.Pass, ref, cases *syntax.Node) *lint.Fix {
+	if !cases.Has(syntax.Cases) || len(cases.Body) == 0 {
+		return nil
+	}
+	edits := []edit.Edit{edit.Replace(ref.NameSpan, "foreach")}
+	if ref.Name == "onFailure" {
+		edits = append(edits, appendTo(ref.Target, ".failed")...)
+	}
+	isTotal := slices.ContainsFunc(cases.Body, func(clause *syntax.Node) bool {
+		pattern, guarded := clause.Body[0], len(clause.Body) > 1 && clause.Body[1].Grammar == "guard"
+		return !guarded && (pattern.Name == "_" && pattern.Type == nil || pattern.Is(syntax.Var) && (pattern.Type == nil || pattern.Type.Dotted() == "Throwable"))
+	})
+	if last := cases.Body[len(cases.Body)-1]; !isTotal {
+		edits = append(edits, p.File.AddLineAfter(last, "case _ =>"))
+		edits[len(edits)-1].Span = edit.Span{Start: last.Body[len(last.Body)-1].End, End: last.Body[len(last.Body)-1].End}
+	}
+	return portableFix(edits...)
+}

@@ -1,0 +1,161 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"sparklift/internal/edit"
+	"sparklift/internal/lint"
+	"sparklift/internal/source"
+	"sparklift/internal/spark"
+	"sparklift/internal/syntax"
+)
+
+// fixFor returns the rewrite of a broken use: from its advice, from code that knows the API, or none.
+func fixFor(p *lint.Pass, use brokenUse) *lint.Fix {
+	if use.node.Is(syntax.Func) {
+		return nil
+	}
+	fix := specialFix(p, use)
+	if fix == nil && use.Rewrite != "" && p.Breaks(use.WorksFrom) {
+		fix = advisedFix(p, use)
+	}
+	if fix == nil && use.node.Is(syntax.Import) {
+		fix = importFix(p, use)
+	}
+	if fix != nil && use.guessed {
+		fix.Safe = false
+	}
+	return fix
+}
+
+func advisedFix(p *lint.Pass, use brokenUse) *lint.Fix {
+	ref, applied := use.node, use.node.Applied()
+	keyword := strings.TrimPrefix(use.Break.Form, "keyword=")
+	var edits []edit.Edit
+	switch {
+	case use.Rewrite == "move":
+		return moveFix(p, use.Break.Name, use.Argument, use.WorksFrom)
+	case use.Rewrite == "keyword":
+		return keywordFix(p, applied, applied.Arg(-1, keyword).Parent, use)
+	case ref.Is(syntax.Import) || ref.Grammar == "method_reference" && use.Rewrite != "rename":
+		return nil
+	case use.Rewrite == "rename" && (ref.Is(syntax.Select) || p.File.DeclarationOf(ref) == nil):
+		edits = append(edits, edit.Replace(ref.NameSpan, use.Argument))
+	case use.Rewrite == "property":
+		edits = append(edits, edit.Replace(edit.Span{Start: ref.NameSpan.Start, End: applied.End}, use.Argument))
+	case use.Rewrite == "value" && isPlain(ref.Target) && applied.Parent.Grammar != "expression_statement":
+		edits = append(edits, edit.Replace(applied.Span, use.Argument))
+	case use.Rewrite == "drop" && keyword != "" && isPlain(applied.Arg(-1, keyword)):
+		edits = append(edits, syntax.RemoveItem(applied.Args, applied.Arg(-1, keyword).Parent))
+	case use.Rewrite == "drop" && keyword == "" && ref.Is(syntax.Select) && isPlain(applied.Args...):
+		if statement := applied.Parent; statement.Grammar == "expression_statement" && isPlain(ref.Target) && statement.Parent.Is(syntax.Block) {
+			edits = append(edits, edit.DeleteLines(p.Text, statement.Span)) // a bare name is no statement in Java
+		} else {
+			edits = append(edits, edit.Delete(edit.Span{Start: ref.Target.End, End: applied.End}))
+		}
+	default:
+		return nil
+	}
+	return fixFrom(p, use.WorksFrom, edits...)
+}
+
+// keywordFix passes a renamed parameter by position where it can, since that runs on both Sparks.
+func keywordFix(p *lint.Pass, call, arg *syntax.Node, use brokenUse) *lint.Fix {
+	position := map[string]int{"offset": 1, "string": 0}
+	if at, known := position[use.Argument]; known && at < len(call.Args) && call.Args[at] == arg && (at == 0 || !call.Args[at-1].Is(syntax.NamedArg)) {
+		return portableFix(edit.Delete(edit.Span{Start: arg.Start, End: arg.Value.Start}))
+	}
+	return fixFrom(p, use.WorksFrom, edit.Replace(arg.NameSpan, use.Argument))
+}
+
+// importFix takes out an import that nothing uses, and in Python takes a class from where it is defined.
+func importFix(p *lint.Pass, use brokenUse) *lint.Fix {
+	imported := use.node
+	if home := publicHome(p, use.Break.Name); home != "" && p.Language == source.Python {
+		return moveFix(p, use.Break.Name, home, spark.V(2, 0))
+	}
+	inScaladoc := slices.ContainsFunc(p.File.Comments, func(c edit.Span) bool { return strings.Contains(string(p.Text[c.Start:c.End]), "[["+imported.Name) })
+	mayBeImplicit := p.Language == source.Scala && imported.Name[0] >= 'a'
+	reexported := p.Language == source.Python && (strings.HasSuffix(p.Path, "__init__.py") || len(p.File.Named("__all__")) > 0)
+	if imported.Name == "*" || len(p.File.Named(imported.Name)) > 0 && len(p.File.Uses(imported)) > 0 || use.Change == spark.DeprecatedName || inScaladoc || mayBeImplicit || reexported || usedByImport(p, imported) {
+		return nil
+	}
+	return portableFix(p.File.RemoveImport(imported))
+}
+
+func usedByImport(p *lint.Pass, imported *syntax.Node) bool {
+	return p.Language == source.Scala && slices.ContainsFunc(p.File.All(syntax.Import), func(other *syntax.Node) bool {
+		return strings.HasPrefix(other.Path+".", imported.Name+".")
+	})
+}
+
+// publicHome returns the usual name of a Python class that a module once passed on, if the target still has the class.
+func publicHome(p *lint.Pass, alias string) string {
+	class := spark.Unalias(alias)
+	if class == alias || len(spark.BreaksOf(class, spark.ForPython, p.To)) > 0 {
+		return ""
+	}
+	name := class[strings.LastIndexByte(class, '.'):]
+	for _, home := range []string{"pyspark.sql" + name, "pyspark" + name} {
+		if spark.Unalias(home) == class && len(spark.BreaksOf(home, spark.ForPython, p.To)) == 0 && spark.Lookup(home)[0].In(p.From) {
+			return home
+		}
+	}
+	return class
+}
+
+// moveFix returns the file's one fix that turns every use of a qualified name into another.
+func moveFix(p *lint.Pass, from, to string, worksFrom spark.Version) *lint.Fix {
+	return lint.Shared(p, "move "+from, func() *lint.Fix {
+		cut := func(name string) (string, string) {
+			i := strings.LastIndexByte(name, '.')
+			return name[:i], name[i+1:]
+		}
+		oldParent, oldName := cut(from)
+		newParent, newName := cut(to)
+		var edits []edit.Edit
+		for _, imported := range p.File.All(syntax.Import) {
+			statement, name := imported.Parent, p.File.ImportedName(imported)
+			if name != from && !strings.HasPrefix(name, from+".") {
+				continue
+			}
+			alias := ""
+			if imported.Has(syntax.Aliased) {
+				alias = imported.Name
+			}
+			alreadyThere := alias == "" && slices.ContainsFunc(p.File.All(syntax.Import), func(other *syntax.Node) bool {
+				return other.Name == newName && other.Scope() == imported.Scope() && p.File.ImportedName(other) == to
+			})
+			switch at := strings.Index(p.File.Source(statement), from); {
+			case imported.Name == "*" || name != from:
+				if at < 0 {
+					return nil
+				}
+				edits = append(edits, edit.Replace(edit.Span{Start: statement.Start + at, End: statement.Start + at + len(from)}, to))
+				continue
+			case alreadyThere:
+				edits = append(edits, p.File.RemoveImport(imported))
+			case alias == "" && newName != oldName && !p.File.IsFree(newName, imported) && !p.File.Sees(to, imported):
+				return nil
+			case newParent == oldParent:
+				edits = append(edits, edit.Replace(imported.NameSpan, newName))
+			case len(statement.Body) == 1:
+				edits = append(edits, edit.Replace(statement.Span, p.File.ImportStatement(to, alias)))
+			default:
+				edits = append(edits, p.File.RemoveImport(imported), p.File.AddLineAfter(statement, p.File.ImportStatement(to, alias)))
+			}
+		}
+		for _, ref := range p.File.Named(oldName) {
+			switch {
+			case p.File.QualifiedName(ref) != from:
+			case p.File.DeclarationOf(ref).Is(syntax.Import), ref.Is(syntax.Select) && newParent == oldParent:
+				edits = append(edits, edit.Replace(ref.NameSpan, newName))
+			default:
+				name, imports := p.File.Spell(to, ref)
+				edits = append(append(edits, imports...), edit.Replace(edit.Span{Start: ref.Start, End: ref.NameSpan.End}, name))
+			}
+		}
+		return fixFrom(p, worksFrom, edits...)
+	})
+}

@@ -1,0 +1,152 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"sparklift/internal/edit"
+	"sparklift/internal/lint"
+	"sparklift/internal/source"
+	"sparklift/internal/spark"
+	"sparklift/internal/syntax"
+)
+
+var scala213 = spark.V(4, 0)
+
+// forSpark4 is a Rule.Words for what breaks in Spark 4.0.
+func forSpark4(clauses ...string) func(spark.Migration, source.Language) []string {
+	return func(m spark.Migration, _ source.Language) []string {
+		if !m.Breaks(spark.V(4, 0)) {
+			return nil
+		}
+		return clauses
+	}
+}
+
+var scalaCollections = &lint.Rule{
+	ID: "scala-collections", Severity: lint.Error, Languages: source.JVM,
+	Summary: "Collections that Scala 2.13, and so Spark 4, treats differently",
+	Doc: "`Seq` now means an immutable one, so a buffer needs `.toSeq`, and `getAs[Seq[T]]` on a `Row` throws where `getSeq[T]` works. " +
+		"`mapValues` and `filterKeys` give a view that is no `Map`; the fix adds `.toMap`, which computes the values once and not on each read. " +
+		"`.par` needs an import, and an array has no `.deep`.",
+	Words: forSpark4("ArrayBuffer", "ListBuffer", "Buffer mutable", "asScala", "asScalaBuffer", "getAs Seq", "mapValues", "filterKeys", "par", "deep Array"),
+	Run: func(p *lint.Pass) {
+		if !p.Breaks(scala213) {
+			return
+		}
+		checkMutableSeqs(p)
+		if p.Language == source.Scala {
+			checkGetAsSeq(p)
+			checkMapViews(p)
+			checkParallel(p)
+			checkDeep(p)
+		}
+	},
+}
+
+// expectedType returns the collection type that the place of an expression calls for, as far as it can be seen.
+func expectedType(p *lint.Pass, n *syntax.Node) string {
+	n = n.Outer()
+	switch parent := n.Parent; {
+	case (parent.Is(syntax.Var) || parent.Is(syntax.Func)) && parent.Value == n:
+		return p.File.TypeOf(parent.Type).Name
+	case parent.Is(syntax.Block) && parent.Body[len(parent.Body)-1] == n && parent.Parent != nil:
+		return expectedType(p, parent)
+	case parent.Is(syntax.Return) && parent.Enclosing(syntax.Func) != nil:
+		return p.File.TypeOf(parent.Enclosing(syntax.Func).Type).Name
+	case parent.Is(syntax.Cast) && parent.Type.Grammar == "repeated_parameter_type":
+		return "scala.Seq"
+	case (parent.Is(syntax.Call) || parent.Is(syntax.New)) && parent.Target != n:
+		return p.File.ParameterType(parent, slices.Index(parent.Args, n)).Name
+	}
+	return ""
+}
+
+func checkMutableSeqs(p *lint.Pass) {
+	for _, n := range slices.Concat(p.File.All(syntax.Ident), p.File.All(syntax.Select), p.File.All(syntax.Call)) {
+		if n.CallOf() != nil || n.Selected() != nil || expectedType(p, n) != "scala.Seq" {
+			continue
+		}
+		t := p.File.TypeOf(n)
+		isBuffer := !t.Static && strings.HasPrefix(t.Name, "scala.collection.mutable.") && strings.HasSuffix(t.Name, "Buffer")
+		if isBuffer || isOneOf(n.Callee().Name, "asScala asScalaBuffer") {
+			p.Report(lint.Finding{
+				Span: n.Callee().NameSpan, Message: "a mutable buffer is no Seq in Scala 2.13", Remedy: "Add .toSeq.",
+				Fix: portableFix(appendTo(n, "."+getter(p, "toSeq"))...),
+			})
+		}
+	}
+}
+
+func checkGetAsSeq(p *lint.Pass) {
+	for _, ref := range p.File.Named("getAs") {
+		call := ref.CallOf()
+		if call == nil || len(call.Args) != 1 || len(ref.TypeArgs) != 1 || p.File.TypeOf(ref.TypeArgs[0]).Name != "scala.Seq" || len(ref.TypeArgs[0].TypeArgs) != 1 {
+			continue
+		}
+		f := lint.Finding{Span: edit.Span{Start: ref.NameSpan.Start, End: ref.End}, Message: "a Row holds no immutable Seq in Scala 2.13, so getAs[Seq] throws", Remedy: "Use getSeq."}
+		switch row := p.File.TypeOf(ref.Target); {
+		case row.Known() && !row.Is("Row"):
+			continue
+		case !row.Known():
+			f.Severity = lint.Warning
+		}
+		edits := []edit.Edit{edit.Replace(f.Span, "getSeq["+p.File.Source(ref.TypeArgs[0].TypeArgs[0])+"]")}
+		switch field := call.Args[0]; p.File.TypeOf(field).Name {
+		case "java.lang.Integer":
+			f.Fix = portableFix(edits...)
+		case syntax.StringType:
+			if row := ref.Target.Dotted(); row != "" && row != "_" {
+				f.Fix = portableFix(append(edits, edit.Insert(field.Start, row+".fieldIndex("), edit.Insert(field.End, ")"))...)
+			}
+		}
+		p.Report(f)
+	}
+}
+
+func checkMapViews(p *lint.Pass) {
+	for _, ref := range p.File.Named("mapValues", "filterKeys") {
+		call := ref.CallOf()
+		if receiver := p.File.TypeOf(ref.Target); call == nil || receiver.IsSpark() || receiver.Class != nil {
+			continue
+		}
+		f := lint.Finding{Span: ref.NameSpan, Message: ref.Name + " gives a view, not a Map, in Scala 2.13", Remedy: "Add .toMap.", Fix: portableFix(appendTo(call, ".toMap")...)}
+		needsMap := func(n *syntax.Node) bool {
+			expected := expectedType(p, n)
+			return strings.HasPrefix(expected, "scala.") && strings.HasSuffix(expected, ".Map")
+		}
+		holder := call.Outer().Parent
+		if needsMap(call) || holder.Is(syntax.Var) && holder.Type == nil && slices.ContainsFunc(p.File.Uses(holder), needsMap) {
+			p.Report(f)
+		}
+	}
+}
+
+func checkParallel(p *lint.Pass) {
+	const converters = "scala.collection.parallel.CollectionConverters"
+	if slices.ContainsFunc(p.File.All(syntax.Import), func(n *syntax.Node) bool { return strings.HasSuffix(n.Path, "parallel.CollectionConverters") }) {
+		return
+	}
+	for _, ref := range p.File.Named("par") {
+		receiver := p.File.TypeOf(ref.Target)
+		if !ref.Is(syntax.Select) || receiver.Class != nil || ref.CallOf() != nil {
+			continue
+		}
+		f := lint.Finding{
+			Span: ref.NameSpan, Message: "par needs an import in Scala 2.13", Remedy: "Import " + converters + "._, from scala-parallel-collections, which Spark ships.",
+			Fix: fixFrom(p, scala213, p.File.AddImport("import "+converters+"._", ref)...),
+		}
+		if !strings.HasPrefix(receiver.Name, "scala.") {
+			f.Severity = lint.Warning
+		}
+		p.Report(f)
+	}
+}
+
+func checkDeep(p *lint.Pass) {
+	for _, ref := range p.File.Named("deep") {
+		if p.File.TypeOf(ref.Target).Name == "scala.Array" {
+			p.Report(lint.Finding{Span: ref.NameSpan, Message: "an array has no deep in Scala 2.13", Remedy: "Compare with sameElements, or java.util.Objects.deepEquals."})
+		}
+	}
+}

@@ -1,0 +1,43 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sparklift/internal/lint"
+	"sparklift/internal/source"
+	"sparklift/internal/spark"
+)
+
+var unbundledLibrary = &lint.Rule{
+	ID: "unbundled-library", Severity: lint.Warning, Languages: source.JVM,
+	Summary: "A library or JDK class that came with the old Spark and does not come with the new one",
+	Doc: "Code often imports what happened to be on Spark's class path. The finding names the jar that held it; " +
+		"there is none if the build declares that artifact itself. Classes that Java dropped after version 8 are reported too, " +
+		"since Spark 3 usually runs on Java 11 or 17, and Spark 4 needs 17.",
+	Words: func(m spark.Migration, language source.Language) []string {
+		return append(spark.BreakWords(audienceOf(language), m.To), adviceWords(m, language, spark.LeftJDK)...)
+	},
+	Run: func(p *lint.Pass) {
+		for _, use := range brokenUses(p) {
+			f := lint.Finding{Span: use.span(p), Remedy: cmp.Or(use.Remedy, "Declare the dependency, or do without it.")}
+			switch {
+			case use.Change == spark.LeftJDK:
+				f.Message = use.Break.Name + " is missing or closed on the Javas after 8"
+			case use.isUnbundled() && !slices.Contains(p.Project.Artifacts, use.artifact()):
+				f.Message = fmt.Sprintf("%s (from %s) is not shipped since Spark %s", use.Break.Name, use.artifact(), use.Break.Since)
+			default:
+				continue
+			}
+			f.Fix = fixFor(p, use)
+			p.Report(f)
+		}
+	},
+}
+
+// isUnbundled reports whether users can get the name back by declaring a dependency.
+func (u brokenUse) isUnbundled() bool {
+	return u.artifact() != "" && u.artifact() != "scala-library" && !strings.HasPrefix(u.Break.Name, "org.spark_project")
+}

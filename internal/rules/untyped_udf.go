@@ -1,0 +1,71 @@
+package rules
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"sparklift/internal/edit"
+	"sparklift/internal/lint"
+	"sparklift/internal/source"
+	"sparklift/internal/spark"
+	"sparklift/internal/syntax"
+)
+
+var untypedUDF = &lint.Rule{
+	ID: "untyped-udf", Severity: lint.Error, Languages: source.Scala,
+	Summary: "udf(function, dataType) compiles, and throws when it runs",
+	Doc: "Since Spark 3.0 this form is refused, because Spark can no longer see which parameters are primitive and must not be null.\n\n" +
+		"The fix wraps the function in Java's `UDF1` or its kin, and returns null for a null primitive, as Spark 2 did. " +
+		"Inside a class it is unsafe, since the wrapper may capture an instance that cannot be serialised.",
+	Words: lint.Words("udf types", "udf schema", "udf dataType"),
+	Run: func(p *lint.Pass) {
+		for _, call := range callsOf(p, 2, "functions", "udf") {
+			given, function := p.File.TypeOf(call.Args[0]), p.File.ValueOf(call.Args[0])
+			if function.Has(syntax.Infix) && function.Name == "_" {
+				function = p.File.DeclarationOf(function.Target)
+			}
+			isJava := !function.Is(syntax.Lambda) && !function.Is(syntax.Func)
+			if isJava && !call.Args[0].Has(syntax.Infix) || strings.HasPrefix(given.Name, sqlPackage+"api.java.") {
+				continue
+			}
+			reportCall(p, call, lint.Finding{
+				Message: "udf with a Scala function and a DataType throws since Spark 3.0", Remedy: "Use the typed udf(f), or pass a Java UDF1.",
+				Setting: "spark.sql.legacy.allowUntypedScalaUDF=true", Fix: typedUDFFix(p, call, function),
+			})
+		}
+	},
+}
+
+// typedUDFFix passes the function through Java's interface, which takes the same unconverted arguments.
+func typedUDFFix(p *lint.Pass, call, function *syntax.Node) *lint.Fix {
+	if function == nil || len(function.Args) == 0 || len(function.Args) > 22 || slices.ContainsFunc(function.Args, func(n *syntax.Node) bool { return n.Type == nil }) {
+		return nil
+	}
+	var types, parameters, arguments, nullChecks []string
+	for i, parameter := range function.Args {
+		name, written := "arg"+strconv.Itoa(i+1), p.File.Source(parameter.Type)
+		argument := name
+		if isOneOf(written, "Int Long Double Float Short Byte Boolean") {
+			nullChecks, argument, written = append(nullChecks, name+" == null"), name+".asInstanceOf["+written+"]", "Any"
+		}
+		types, parameters, arguments = append(types, written), append(parameters, name+": "+written), append(arguments, argument)
+	}
+	result := "wrapped(" + strings.Join(arguments, ", ") + ")"
+	if len(nullChecks) > 0 {
+		result = "if (" + strings.Join(nullChecks, " || ") + ") null else " + result
+	}
+	if !p.File.IsFree("wrapped", call) {
+		return nil
+	}
+	wrapper, edits := p.File.Spell(sqlPackage+"api.java.UDF"+strconv.Itoa(len(types)), call)
+	fix := fixFrom(p, spark.V(2, 3), append(edits,
+		edit.Insert(call.Args[0].Start, "new "+wrapper+"["+strings.Join(types, ", ")+", Any] { private val wrapped = "),
+		edit.Insert(call.Args[0].End, "; def call("+strings.Join(parameters, ", ")+"): Any = "+result+" }"))...)
+	// An anonymous class may capture the instance around it, which then has to be serializable.
+	for class := call.Enclosing(syntax.Class); class != nil; class = class.Enclosing(syntax.Class) {
+		fix.Safe = fix.Safe && class.Has(syntax.Singleton)
+	}
+	fix.Safe = fix.Safe && call.Enclosing(syntax.Lambda) == nil
+	return fix
+}

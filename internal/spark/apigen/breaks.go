@@ -1,0 +1,234 @@
+//go:build generate
+
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"sparklift/internal/spark"
+)
+
+// usage is one way to use a name that may work in a release or not.
+type usage struct {
+	name string
+	// form is empty for any use, or as spark.Break.Form.
+	form string
+	// audience is a letter of spark.Audience.
+	audience byte
+}
+
+// span is the releases from since on, and before until if that is set.
+type span struct{ since, until spark.Version }
+
+func (s span) columns() string {
+	if s.until.IsZero() {
+		return s.since.String() + "\t"
+	}
+	return s.since.String() + "\t" + s.until.String()
+}
+
+// spans returns the runs of releases for which holds is true.
+func (h history) spans(holds func(release int) bool) (all []span) {
+	for i, release := range h {
+		open := len(all) > 0 && all[len(all)-1].until.IsZero()
+		switch now := holds(i); {
+		case now && !open:
+			all = append(all, span{since: release.version})
+		case !now && open:
+			all[len(all)-1].until = release.version
+		}
+	}
+	return all
+}
+
+type breakage struct {
+	name, form string
+	span
+}
+
+// breaks maps what stops working to the audiences for whom it does.
+func (h history) breaks() map[breakage]string {
+	found := map[breakage]string{}
+	record := func(u usage, state func(release int) (works, applies bool)) {
+		worked := false
+		for _, s := range h.spans(func(i int) bool {
+			works, applies := state(i)
+			worked = worked || works
+			return worked && applies && !works
+		}) {
+			found[breakage{u.name, u.form, s}] += string(u.audience)
+		}
+	}
+	for _, name := range h.names() {
+		if name == "" {
+			continue
+		}
+		if !isSpark(name) && !h.isImportable(name) {
+			continue
+		}
+		for _, audience := range audiencesOf(name) {
+			u := usage{name: name, audience: audience}
+			if !isSpark(name) {
+				u.form = "artifact=" + h.artifactOf(name)
+			}
+			record(u, func(i int) (bool, bool) { return h[i].has(name, audience), h.isNews(i, name, audience) })
+		}
+		if isSpark(name) {
+			h.memberBreaks(name, record)
+		}
+	}
+	return found
+}
+
+func audiencesOf(name string) []byte {
+	if isPython(name) {
+		return []byte{spark.ForPython}
+	}
+	return []byte{spark.ForScala, spark.ForJava, spark.ForInsiders}
+}
+
+// names lists the packages, classes and aliases of all releases.
+func (h history) names() []string {
+	all := map[string]bool{}
+	for _, release := range h {
+		for _, name := range slices.Concat(slices.Collect(maps.Keys(release.classes)), slices.Collect(maps.Keys(release.aliases)), slices.Collect(maps.Keys(release.packages))) {
+			all[name] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(all))
+}
+
+func (h history) artifactOf(name string) string {
+	for _, release := range h {
+		if c := release.classes[name]; c != nil {
+			return c.artifact
+		} else if artifact := release.packages[name]; artifact != "" && artifact != onlyPackages {
+			return artifact
+		} else if release.aliases[name] != "" {
+			return h.artifactOf(parentOf(name))
+		}
+	}
+	return onlyPackages
+}
+
+func (a *api) has(name string, audience byte) bool {
+	if c := a.classes[name]; c != nil && !c.hidden && (!c.internal || audience != spark.ForScala) || a.packages[name] != "" {
+		return true
+	}
+	if a.classes[parentOf(name)] != nil {
+		// An object may have become a value, as SparkSession's implicits did.
+		members := a.allMembers(parentOf(name))
+		if len(members["."+simpleName(name)])+len(members["#"+simpleName(name)]) > 0 {
+			return a.classes[name] == nil
+		}
+	}
+	return audience != spark.ForJava && a.aliases[name] != ""
+}
+
+// isImportable picks a library's packages that hold classes, and the types directly in them.
+func (h history) isImportable(name string) bool {
+	return h.artifactOf(name) != onlyPackages && slices.ContainsFunc(h, func(a *api) bool { return a.packages[parentOf(name)] != "" })
+}
+
+// isNews reports whether a release's lack of name is not already told by its lack of what holds name.
+func (h history) isNews(release int, name string, audience byte) bool {
+	a, parent := h[release], parentOf(name)
+	for !isSpark(name) && parent != "" && h.artifactOf(parent) == onlyPackages {
+		parent = parentOf(parent)
+	}
+	return parent == "" || a.has(parent, audience) && a.packages[parent] != unreadable && (a.aliases[parent] == "" || a.classes[parent] != nil)
+}
+
+// inheritedFromJDK stays callable when a class drops its override. The index does not read the JDK.
+var inheritedFromJDK = strings.Fields("toString equals hashCode clone finalize close getMessage getCause compareTo hasNext next iterator run " +
+	"canEqual productArity productElement productIterator productPrefix productElementName productElementNames readResolve")
+
+func (h history) memberBreaks(owner string, record func(usage, func(int) (bool, bool))) {
+	members := make([]map[string][]member, len(h))
+	keys := map[string]bool{}
+	for i, release := range h {
+		c := release.classes[owner]
+		if c == nil {
+			continue
+		}
+		members[i] = release.allMembers(owner)
+		for key := range members[i] {
+			declared := len(c.Members[key[1:]])+len(c.Statics[key[1:]]) > 0
+			keys[key] = keys[key] || declared || !spark.IsEngine(owner) && !c.internal && h[i].sparkDeclares(owner, key[1:])
+		}
+	}
+	for key, wanted := range keys {
+		if !wanted || slices.Contains(inheritedFromJDK, key[1:]) || strings.HasSuffix(key, "_=") {
+			continue
+		}
+		for _, audience := range audiencesOf(owner) {
+			reachable := func(i int) []member {
+				if !h[i].has(owner, audience) {
+					return nil
+				}
+				return slices.DeleteFunc(slices.Clone(members[i][key]), func(m member) bool { return m.internal && audience == spark.ForScala })
+			}
+			name := owner + key
+			record(usage{name: name, audience: audience}, func(i int) (bool, bool) {
+				becameType := h[i].classes[name] != nil || h[i].aliases[name] != "" || h[i].packages[name] != ""
+				return len(reachable(i)) > 0, members[i] != nil && h[i].has(owner, audience) && !becameType
+			})
+			for form, accepts := range h.forms(reachable, audience) {
+				record(usage{name, form, audience}, func(i int) (bool, bool) {
+					overloads := reachable(i)
+					return slices.ContainsFunc(overloads, accepts), len(overloads) > 0
+				})
+			}
+		}
+	}
+}
+
+func (a *api) sparkDeclares(owner, name string) bool {
+	return slices.ContainsFunc(a.lineage(append([]string{owner}, a.classes[owner].ObjectSupers...)...), func(ancestor string) bool {
+		return isSpark(ancestor) && len(a.classes[ancestor].Members[name]) > 0
+	})
+}
+
+// forms returns the ways to call a member in any release, each with the test for an overload that takes it.
+func (h history) forms(overloads func(release int) []member, audience byte) map[string]func(member) bool {
+	forms := map[string]func(member) bool{}
+	arity := func(m member) (int, int) {
+		if audience == spark.ForJava && !m.varargs {
+			return len(m.Params), len(m.Params)
+		}
+		return m.MinArgs, m.MaxArgs
+	}
+	for i := range h {
+		for _, m := range overloads(i) {
+			if m.Result != abstractClass {
+				forms["new"] = func(m member) bool { return m.Result != abstractClass }
+			}
+			least, most := arity(m)
+			if most == unbounded {
+				most = least
+			}
+			for n := least; n <= most; n++ {
+				forms[fmt.Sprint("args=", n)] = func(m member) bool {
+					least, most := arity(m)
+					return least <= n && n <= most
+				}
+			}
+			for _, keyword := range m.Keywords {
+				forms["keyword="+keyword] = func(m member) bool { return m.AnyKeyword || slices.Contains(m.Keywords, keyword) }
+			}
+		}
+	}
+	return forms
+}
+
+func breakRows(breaks map[breakage]string) (rows []string) {
+	for b, audiences := range breaks {
+		letters := []byte(audiences)
+		slices.Sort(letters)
+		rows = append(rows, fmt.Sprintf("%s\t%c\t%s\t%s\t%s", b.name, spark.KindBreak, b.columns(), slices.Compact(letters), b.form))
+	}
+	return rows
+}

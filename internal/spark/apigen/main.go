@@ -1,0 +1,56 @@
+//go:build generate
+
+// Apigen writes the API index from real releases of PySpark, which ship Spark's jars and its Python package.
+// It reads the releases that releases.tsv lists; `make index` runs it.
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sparklift/internal/spark"
+	"sparklift/internal/testenv"
+)
+
+func main() {
+	var history history
+	for _, release := range spark.Releases() {
+		log.Printf("reading Spark %s", release.Newest)
+		api, err := readRelease(release.Newest, history)
+		if err != nil {
+			log.Fatal(err)
+		}
+		history = append(history, api)
+	}
+	breaks := history.breaks()
+	write("api.tsv", append(history.symbolRows(), breakRows(breaks)...))
+	write("api_words.tsv", history.wordRows(breaks))
+}
+
+func readRelease(version spark.Version, earlier history) (*api, error) {
+	jars, pythonPath, err := locate(version)
+	if err != nil {
+		return nil, err
+	}
+	result := &api{version: version.Line(), classes: map[string]*class{}, aliases: map[string]string{}, packages: map[string]string{}}
+	if err := result.readJars(jars); err != nil {
+		return nil, err
+	}
+	return result, result.readPython(pythonPath, earlier)
+}
+
+func write(name string, rows []string) {
+	for i, row := range rows {
+		rows[i] = spark.Abbreviate(row)
+	}
+	slices.Sort(rows)
+	rows = slices.Compact(rows)
+	if err := os.WriteFile(filepath.Join(testenv.Root(), "internal", "spark", name), []byte(strings.Join(rows, "\n")+"\n"), 0o666); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%s: %d rows\n", name, len(rows))
+}

@@ -1,0 +1,108 @@
+//go:build generate
+
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sparklift/internal/spark"
+)
+
+// symbolRows returns the packages, types and members, each with the releases that have it.
+func (h history) symbolRows() (rows []string) {
+	present := map[[3]string][]bool{}
+	for i, release := range h {
+		release.eachSymbol(func(name string, kind spark.SymbolKind, columns string) {
+			key := [3]string{name, string(kind), columns}
+			if present[key] == nil {
+				present[key] = make([]bool, len(h))
+			}
+			present[key][i] = true
+		})
+	}
+	for key, in := range present {
+		for _, s := range h.spans(func(i int) bool { return in[i] }) {
+			rows = append(rows, strings.TrimRight(fmt.Sprintf("%s\t%s\t%s\t%s", key[0], key[1], s.columns(), key[2]), "\t"))
+		}
+	}
+	return rows
+}
+
+func (a *api) eachSymbol(emit func(name string, kind spark.SymbolKind, columns string)) {
+	for name := range a.packages {
+		if isSpark(name) {
+			emit(name, spark.KindPackage, "")
+		}
+	}
+	for name, target := range a.aliases {
+		if isSpark(name) && !spark.IsEngine(name) {
+			emit(name, spark.KindAlias, shorten(target))
+		}
+	}
+	inherited := map[string]bool{}
+	for name, c := range a.classes {
+		if isSpark(name) && !c.internal && !spark.IsEngine(name) {
+			for _, ancestor := range a.lineage(name) {
+				inherited[ancestor] = isSpark(ancestor)
+			}
+		}
+	}
+	for name, c := range a.classes {
+		if !inherited[name] {
+			continue
+		}
+		if !c.isPackage {
+			emit(name, spark.KindClass, shorten(c.Supers...)+"\t"+strings.Join(c.TypeParams, ","))
+		}
+		for _, export := range c.Exports {
+			emit(name+"."+export, spark.KindExport, "")
+		}
+		for key, overloads := range a.allMembers(name) {
+			declared := c.Members[key[1:]]
+			switch {
+			case key[0] == '#':
+			case len(c.Statics[key[1:]]) > 0 || a.sparkDeclares(name, key[1:]):
+				declared = overloads
+			default:
+				continue
+			}
+			for _, m := range declared {
+				if !m.internal && key != "#<init>" && key != "#__init__" {
+					emit(name+key, spark.KindMember, shorten(m.Result)+"\t"+parameterColumn(m))
+				}
+			}
+		}
+	}
+}
+
+// parameterColumn keeps the types that inference can use: those with a type variable, and functions.
+func parameterColumn(m member) string {
+	params := slices.Clone(m.Params)
+	for i, param := range params {
+		if !strings.Contains(param, "<") && strings.Contains(param, ".") || strings.HasPrefix(param, "scala.reflect.") {
+			params[i] = "?"
+		}
+	}
+	return shorten(params...)
+}
+
+// shorten drops what inference never needs: the engine's types, and differences between Scala versions.
+func shorten(types ...string) string {
+	short := make([]string, len(types))
+	for i, text := range types {
+		name, rest, generic := strings.Cut(text, "<")
+		switch {
+		case spark.IsEngine(name) && !isUnder(name, sparkPackage+".sql.classic"):
+			short[i] = "?"
+			continue
+		case strings.HasPrefix(name, "scala.collection."):
+			name = "scala." + simpleName(name)
+		}
+		if short[i] = strings.Replace(name, ".sql.classic.", ".sql.", 1); generic {
+			short[i] += "<" + shorten(spark.SplitTypes(strings.TrimSuffix(rest, ">"))...) + ">"
+		}
+	}
+	return strings.Join(short, ",")
+}

@@ -1,0 +1,95 @@
+//go:build generate
+
+package main
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sparklift/internal/spark"
+)
+
+// maxWays is how many ways to reach a type are worth listing. Past it, the member's own name has to do.
+const maxWays = 8
+
+var qualifiedName = regexp.MustCompile(`[\w]+(\.\w+)+`)
+
+// wordRows returns clauses of words, one of which stands in any file that meets a break:
+// the broken name, and a word through which the file can have reached its owner.
+func (h history) wordRows(breaks map[breakage]string) (rows []string) {
+	ways := h.ways()
+	first := map[[2]string]spark.Version{}
+	for b, audiences := range breaks {
+		for _, audience := range []byte(audiences) {
+			for _, words := range h.clauses(b, audience, ways) {
+				key := [2]string{string(audience), words}
+				if since, seen := first[key]; !seen || since.AtLeast(b.since) {
+					first[key] = b.since
+				}
+			}
+		}
+	}
+	for key, since := range first {
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s", key[0], since, key[1]))
+	}
+	return rows
+}
+
+func (h history) clauses(b breakage, audience byte, ways map[string]map[string]bool) []string {
+	name, owner := simpleName(b.name), b.name[:max(0, strings.LastIndexAny(b.name, ".#"))]
+	isPublic := slices.ContainsFunc(h, func(a *api) bool { return a.has(owner, spark.ForScala) })
+	switch {
+	case audience == spark.ForInsiders || !isPublic && owner != "" || spark.IsEngine(b.name):
+		return nil // such files say so in their package or imports, and are always read
+	case name == "<init>" || name == "__init__" || name == "apply" || name == "unapply":
+		name = simpleName(owner)
+	}
+	if keyword, isKeyword := strings.CutPrefix(b.form, "keyword="); isKeyword {
+		name += " " + keyword
+	}
+	reach := append(slices.Collect(maps.Keys(ways[owner])), simpleName(owner))
+	if !strings.Contains(b.name, "#") && !isPython(b.name) || strings.HasSuffix(b.name, "<init>") {
+		reach = []string{simpleName(owner)}
+	}
+	if library := libraryWord(owner); len(reach) > maxWays || library != "" && strings.Contains(b.name, "#") && !strings.HasSuffix(b.name, "<init>") {
+		reach = []string{library}
+	}
+	for i := range reach {
+		reach[i] = strings.TrimSpace(name + " " + reach[i])
+	}
+	return reach
+}
+
+// libraryWord returns the word that a file needs to import anything of the owner's library, or "" for core and SQL.
+func libraryWord(owner string) string {
+	library, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(owner, sparkPackage+"."), "pyspark."), ".")
+	if slices.Contains([]string{"ml", "mllib", "streaming", "graphx", "pandas"}, library) {
+		return library
+	}
+	return ""
+}
+
+// ways maps each type to the other names that lead to it: aliases, and members that give or pass it.
+func (h history) ways() map[string]map[string]bool {
+	ways := map[string]map[string]bool{}
+	for _, release := range h {
+		release.eachSymbol(func(name string, kind spark.SymbolKind, columns string) {
+			for _, mentioned := range qualifiedName.FindAllString(columns, -1) {
+				if ways[mentioned] == nil {
+					ways[mentioned] = map[string]bool{}
+				}
+				word := simpleName(name)
+				if word == "apply" {
+					word = simpleName(name[:len(name)-len(".apply")])
+				}
+				if kind != spark.KindClass && !strings.HasPrefix(name, mentioned+"#") {
+					ways[mentioned][word] = true
+				}
+			}
+		})
+	}
+	return ways
+}

@@ -1,0 +1,172 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+
+	"sparklift/internal/source"
+	"sparklift/internal/spark"
+)
+
+// TypeOf infers the type of an expression, or resolves a written type, from the file and the API index alone.
+// The type of a Func or Lambda is that of its result.
+func (f *File) TypeOf(n *Node) Type {
+	if n == nil {
+		return Type{}
+	}
+	if known, seen := f.types[n]; seen {
+		return known
+	}
+	f.types[n] = Type{} // ends cycles
+	t := f.infer(n)
+	f.types[n] = t
+	return t
+}
+
+func (f *File) infer(n *Node) Type {
+	switch n.Kind {
+	case Ident, Select:
+		return f.withTypeArgs(n, f.typeOfName(n))
+	case Var:
+		return f.typeOfVariable(n)
+	case Func, Lambda, Cast:
+		if n.Type != nil {
+			return f.TypeOf(n.Type).instance()
+		}
+		return f.resultOf(n)
+	case Class:
+		if n.Has(Alias) {
+			return f.TypeOf(n.Args[0])
+		}
+		return Type{Class: n, Static: true}
+	case Import:
+		if n.Has(Module) {
+			return Type{Name: n.Name, Static: true}
+		}
+		return f.TypeOfPath(n.Path, n)
+	case New:
+		return f.TypeOf(n.Target).instance()
+	case Call:
+		return f.typeOfCall(n)
+	case Paren, NamedArg:
+		return f.TypeOf(n.Value)
+	case Block:
+		return f.typeOfBlock(n)
+	case Binary, Unary:
+		return f.typeOfOperation(n)
+	case Index:
+		return f.typeOfIndex(n)
+	case List:
+		return f.typeOfList(n)
+	case Assign:
+		if f.Language == source.Scala {
+			return Type{Name: UnitType}
+		}
+		return f.TypeOf(n.Value)
+	}
+	return f.typeOfLiteral(n)
+}
+
+func (f *File) withTypeArgs(ref *Node, t Type) Type {
+	if !t.Static {
+		return t
+	}
+	if t.Written = ref; len(ref.TypeArgs) > 0 {
+		t.Args = nil
+		for _, arg := range ref.TypeArgs {
+			written := f.TypeOf(arg).instance()
+			written.Written = arg
+			t.Args = append(t.Args, written)
+		}
+	}
+	return t
+}
+
+func (f *File) typeOfName(ref *Node) Type {
+	if ref.Kind == Select {
+		owner, _ := f.MemberOf(ref)
+		if t := f.typeOfMember(owner, ref.Name, ref); t.Known() {
+			return t
+		}
+		return f.typeByMemberName(ref)
+	}
+	if declaration := f.DeclarationOf(ref); declaration != nil {
+		if t := f.TypeOf(declaration); t.Known() || declaration.Value != nil && !declaration.Has(Param) && !isConventional(ref.Name) || declaration.Type != nil {
+			return t
+		}
+		return f.typeByConvention(ref.Name, false)
+	}
+	if owner, _ := f.MemberOf(ref); owner.Known() {
+		return f.typeOfMember(owner, ref.Name, ref)
+	}
+	switch {
+	case ref.Name == "this":
+		return Type{Class: ref.Enclosing(Class)}
+	case ref.Name == "_" && f.Language == source.Scala:
+		return f.typeOfPlaceholder(ref)
+	case isRootPackage(ref.Name) && f.Language != source.Python:
+		return Type{Name: ref.Name, Static: true}
+	}
+	if predefined := f.predefinedType(ref.Name); predefined != "" {
+		return Type{Name: predefined, Static: true}
+	}
+	return f.typeByConvention(ref.Name, f.Interactive)
+}
+
+// typeOfMember returns the type of owner.name as ref uses it. That of a method is its result's.
+func (f *File) typeOfMember(owner Type, name string, ref *Node) Type {
+	if owner.Class != nil {
+		if declaration := f.localMember(owner.Class, name, ref, map[*Node]bool{}); declaration != nil && f.TypeOf(declaration).Known() {
+			return f.TypeOf(declaration)
+		}
+		return f.TypeOf(f.attributeOf(owner.Class, name))
+	}
+	if owner.Name == "" {
+		return f.typeOfCollectionMember(owner, name, ref)
+	}
+	qualified := owner.memberName(name)
+	isType := slices.ContainsFunc(spark.Lookup(qualified), func(s spark.Symbol) bool {
+		return s.Kind == spark.KindClass || s.Kind == spark.KindAlias || s.Kind == spark.KindPackage
+	})
+	members := membersOf(owner, name, ref.CallOf())
+	if len(members) > 0 && !isType {
+		return f.resultOfMembers(members, ref).guessedIf(owner.Guessed)
+	}
+	switch {
+	case owner.Name == "_root_":
+		return Type{Name: name, Static: true}
+	case owner.Static && !strings.Contains(qualified, "#"):
+		return namedType(qualified)
+	case f.Language == source.Python && owner.Is("Dataset") && !strings.HasPrefix(name, "_") && ref.CallOf() == nil:
+		return f.columnType().guessedIf(owner.Guessed)
+	}
+	return f.typeOfCollectionMember(owner, name, ref)
+}
+
+func (f *File) typeOfCall(call *Node) Type {
+	callee, t := call.Target, f.TypeOf(call.Target)
+	switch {
+	case t.Static && t.Class == nil && f.Language == source.Scala && len(membersOf(t, "apply", nil)) > 0:
+		return f.resultOfMembers(membersOf(t, "apply", call), callee)
+	case t.Static:
+		return f.constructed(t, call)
+	case f.Language != source.Scala || f.isMethod(callee):
+		return t
+	case callee.Is(Call) && !t.Is("Dataset"):
+		return t // a further list of arguments
+	case t.Is("UserDefinedFunction"), t.Is("Dataset") && len(call.Args) == 1 && f.TypeOf(call.Args[0]).Name == StringType:
+		return f.columnType().guessedIf(t.Guessed)
+	case callee.Is(Call):
+		return t
+	}
+	return f.typeOfCollectionMember(t, "apply", callee)
+}
+
+// isMethod tells a call of a method from that of a value's apply.
+func (f *File) isMethod(callee *Node) bool {
+	if declaration := f.DeclarationOf(callee); declaration != nil && declaration.Kind != Import {
+		return declaration.Kind == Func || declaration.Value.Bare().Is(Lambda)
+	}
+	owner, _ := f.MemberOf(callee)
+	return owner.Known() || callee.Is(Select)
+}

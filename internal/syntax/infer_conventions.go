@@ -1,0 +1,82 @@
+package syntax
+
+import (
+	"strings"
+
+	"sparklift/internal/source"
+)
+
+// Where a declaration lies in another file, Spark users' naming habits still say a lot. What rests on them is Guessed.
+
+// sparkType returns one of Spark's central types, by its Scala name, as the file's language knows it.
+func (f *File) sparkType(name string) Type {
+	names := map[string][2]string{
+		"SparkSession":     {"sql.SparkSession", "sql.session.SparkSession"},
+		"SparkContext":     {"SparkContext", "context.SparkContext"},
+		"SQLContext":       {"sql.SQLContext", "sql.context.SQLContext"},
+		"StreamingContext": {"streaming.StreamingContext", "streaming.context.StreamingContext"},
+		"Dataset":          {"sql.Dataset", "sql.dataframe.DataFrame"},
+		"Column":           {"sql.Column", "sql.column.Column"},
+	}[name]
+	switch {
+	case names[0] == "":
+		return Type{}
+	case f.Language == source.Python:
+		return Type{Name: "pyspark." + names[1]}
+	}
+	return Type{Name: "org.apache.spark." + names[0]}
+}
+
+func (f *File) columnType() Type { return f.sparkType("Column") }
+
+func conventionFor(name string) string {
+	switch strings.ToLower(strings.ReplaceAll(name, "_", "")) {
+	case "spark", "sparksession":
+		return "SparkSession"
+	case "sc", "sparkcontext":
+		return "SparkContext"
+	case "sqlcontext", "hivecontext", "sqlctx", "hivectx":
+		return "SQLContext"
+	case "ssc":
+		return "StreamingContext"
+	}
+	return ""
+}
+
+func isConventional(name string) bool { return conventionFor(name) != "" }
+
+func (f *File) typeByConvention(name string, predefined bool) Type {
+	if isConventional(name) {
+		return f.sparkType(conventionFor(name)).guessedIf(!predefined || !isOneOf(name, "spark sc sqlContext"))
+	}
+	// In Python, df is as likely to be pandas'.
+	name = strings.TrimRight(name, "0123456789")
+	if f.Language == source.Scala && (name == "df" || strings.HasSuffix(name, "DF") || strings.HasSuffix(name, "Df")) {
+		return f.sparkType("Dataset").guessedIf(true)
+	}
+	return Type{}
+}
+
+// ownerByMemberName knows the members that only a Dataset has.
+func (f *File) ownerByMemberName(name string) Type {
+	if isOneOf(name, "withColumn withColumnRenamed selectExpr writeStream createOrReplaceTempView registerTempTable unionAll unionByName") {
+		return f.sparkType("Dataset").guessedIf(true)
+	}
+	return Type{}
+}
+
+// typeByMemberName guesses the type of a member of something unknown.
+func (f *File) typeByMemberName(ref *Node) Type {
+	owner := f.TypeOf(ref.Target)
+	switch {
+	case ref.Name == "toDF" && f.Language == source.Scala:
+		return namedType("org.apache.spark.sql.DataFrame").instance()
+	case ref.Name == "toDS" && f.Language == source.Scala:
+		return Type{Name: f.sparkType("Dataset").Name, Args: []Type{owner.Arg(0)}}
+	case ref.Name == "toDF":
+		return f.sparkType("Dataset")
+	case isConventional(ref.Name) && !owner.IsSpark():
+		return f.typeByConvention(ref.Name, false)
+	}
+	return Type{}
+}

@@ -1,0 +1,162 @@
+package syntax
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"sparklift/internal/source"
+)
+
+// ResultsOf returns the expressions whose values a Func or Lambda gives.
+func (f *File) ResultsOf(function *Node) (results []*Node) {
+	if function.Has(Cases) {
+		return function.Body
+	}
+	if f.Language == source.Scala || function.Is(Lambda) && !function.Value.Is(Block) {
+		return []*Node{function.Value}
+	}
+	var collect func(*Node)
+	collect = func(n *Node) {
+		if n.Kind == Return {
+			results = append(results, n.Value)
+		} else if n.Kind != Func && n.Kind != Lambda && n.Kind != Class {
+			for child := range n.Children() {
+				collect(child)
+			}
+		}
+	}
+	if function.Value != nil {
+		collect(function.Value)
+	}
+	return results
+}
+
+func (f *File) resultOf(function *Node) Type {
+	if f.Language == source.Scala && function.Is(Func) && function.Value.Is(Block) && !strings.HasSuffix(strings.TrimSpace(string(f.Text[function.Start:function.Value.Start])), "=") {
+		return Type{Name: UnitType} // def f() { ... }
+	}
+	return f.commonType(f.ResultsOf(function))
+}
+
+// commonType returns the type of alternatives, unless two that are known differ.
+func (f *File) commonType(alternatives []*Node) (common Type) {
+	for _, n := range alternatives {
+		switch t := f.TypeOf(n); {
+		case !t.Known():
+		case common.Known() && (t.Name != common.Name || t.Class != common.Class):
+			return Type{}
+		default:
+			common = t
+		}
+	}
+	return common
+}
+
+func (f *File) typeOfBlock(block *Node) Type {
+	switch {
+	case f.Language == source.Python && block.Parent != nil && len(block.Body) > 0:
+		return Type{Name: collection, Args: []Type{f.TypeOf(block.Body[0])}} // a comprehension
+	case f.Language != source.Scala:
+		return Type{}
+	case len(block.Body) == 0 || block.Grammar == "case_clause" && len(block.Body) == 1:
+		return Type{Name: UnitType}
+	}
+	last := block.Body[len(block.Body)-1]
+	switch {
+	case block.Grammar == "for_expression" && strings.Contains(string(f.Text[block.Body[0].End:max(block.Body[0].End, last.Start)]), "yield"):
+		return Type{Name: collection, Args: []Type{f.TypeOf(last)}}
+	case block.Grammar == "for_expression", last.Kind == Var, last.Kind == Func:
+		return Type{Name: UnitType}
+	}
+	return f.TypeOf(last)
+}
+
+func (f *File) typeOfOperation(n *Node) Type {
+	left, right := f.TypeOf(n.Target), f.TypeOf(n.Value)
+	switch {
+	case left.Is("Column") || right.Is("Column") && (n.Kind == Unary || f.Language == source.Python):
+		return f.columnType().guessedIf(left.Guessed || right.Guessed)
+	case n.Name == "+" && (left.Name == StringType || right.Name == StringType && f.Language != source.Python), n.Name == "%" && left.Name == StringType:
+		return Type{Name: StringType}
+	case n.Name == "->":
+		return Type{Name: "scala.Tuple2", Args: []Type{left, right}}
+	case n.Name == "++" || n.Name == ":+" || strings.HasPrefix(left.Name, "breeze.") && n.Name != "dot":
+		return left
+	case n.Kind == Unary && n.Name == "-":
+		return right
+	case !strings.HasPrefix(left.Name, "java.lang.") || n.Kind == Unary:
+	case slices.Contains([]string{"==", "!=", "<", ">", "<=", ">=", "&&", "||"}, n.Name):
+		return Type{Name: booleanType}
+	case strings.Contains("+-*/%", n.Name) && (left.Name == right.Name || right.Name == "java.lang.Integer"):
+		return left
+	}
+	return Type{}
+}
+
+func (f *File) typeOfIndex(n *Node) Type {
+	target := f.TypeOf(n.Target)
+	byName := len(n.Args) == 1 && f.TypeOf(n.Args[0]).Name == StringType
+	switch {
+	case target.Static:
+		return target // Python's RDD[str]
+	case target.Is("Dataset") && byName, target.Is("Column"):
+		return f.columnType().guessedIf(target.Guessed)
+	case target.Is("pyspark.pandas.frame.DataFrame") && byName:
+		return Type{Name: "pyspark.pandas.series.Series"}
+	case target.Is("Dataset") || strings.HasPrefix(target.Name, "pyspark.pandas.") && len(n.Args) == 1 && !n.Args[0].Is(Number):
+		return target
+	}
+	return elementOf(target)
+}
+
+func (f *File) typeOfList(n *Node) Type {
+	if f.Language == source.Python {
+		return Type{Name: collection, Args: []Type{f.commonType(n.Args)}}
+	}
+	t := Type{Name: "scala.Tuple" + strconv.Itoa(len(n.Args))}
+	for _, item := range n.Args {
+		t.Args = append(t.Args, f.TypeOf(item).instance())
+	}
+	return t
+}
+
+func (f *File) typeOfLiteral(n *Node) Type {
+	switch {
+	case n.Kind == String && f.Text[n.Start] == '$', n.Grammar == "quote_expression":
+		return f.columnType()
+	case n.Kind == String, n.Grammar == "concatenated_string":
+		return Type{Name: StringType}
+	case n.Kind == Number:
+		return numberType(n.Name)
+	case n.Kind == Constant && (strings.EqualFold(n.Name, "true") || strings.EqualFold(n.Name, "false")):
+		return Type{Name: booleanType}
+	case n.Grammar == "unit", n.Grammar == "while_expression", n.Grammar == "if_expression" && len(n.Body) == 2:
+		return Type{Name: UnitType}
+	case n.Grammar == "if_expression", n.Grammar == "ternary_expression":
+		return f.commonType(n.Body[min(1, len(n.Body)):])
+	case n.Grammar == "try_expression" && len(n.Body) > 0:
+		return f.TypeOf(n.Body[0])
+	case n.Grammar == "match_expression" && len(n.Body) == 2:
+		return f.TypeOf(n.Body[1])
+	case n.Grammar == "conditional_expression" && len(n.Body) == 3:
+		return f.commonType([]*Node{n.Body[0], n.Body[2]})
+	case n.Grammar == "array_type" && len(n.Body) > 0:
+		return Type{Name: "scala.Array", Args: []Type{f.TypeOf(n.Body[0]).instance()}, Static: true}
+	case n.Grammar == "array_creation_expression" && len(n.Body) > 0:
+		return Type{Name: "scala.Array", Args: []Type{f.TypeOf(n.Body[0]).instance()}}
+	}
+	return Type{}
+}
+
+func numberType(literal string) Type {
+	switch literal = strings.ToLower(literal); {
+	case strings.HasSuffix(literal, "l"):
+		return Type{Name: "java.lang.Long"}
+	case strings.HasPrefix(literal, "0x") || !strings.ContainsAny(literal, ".edf"):
+		return Type{Name: "java.lang.Integer"}
+	case strings.HasSuffix(literal, "f"):
+		return Type{Name: "java.lang.Float"}
+	}
+	return Type{Name: "java.lang.Double"}
+}

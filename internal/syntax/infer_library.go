@@ -1,0 +1,126 @@
+package syntax
+
+import (
+	"cmp"
+	"strings"
+
+	"sparklift/internal/source"
+)
+
+// The little that inference knows of the standard libraries: strings, numbers and what collections hold.
+
+const (
+	// elementFunctions call their argument with each element.
+	elementFunctions = "map flatMap foreach forEach filter filterNot withFilter find exists forall count sortBy groupBy maxBy minBy reduce reduceLeft collect takeWhile dropWhile partition ifPresent"
+	// sameElements give a collection of the receiver's elements.
+	sameElements = "filter filterNot withFilter find take drop tail init reverse sorted sortBy sortWith distinct slice takeWhile dropWhile " +
+		"toList toSeq toArray toVector toIterator toSet iterator par view headOption lastOption stream subList asScala asJava"
+	oneElement = "head last get apply getOrElse reduce reduceLeft next maxBy minBy orNull pop"
+)
+
+func isOneOf(word, words string) bool {
+	for candidate := range strings.SplitSeq(words, " ") {
+		if candidate == word {
+			return true
+		}
+	}
+	return false
+}
+
+// predefinedType qualifies the names that need no import.
+func (f *File) predefinedType(name string) string {
+	switch {
+	case f.Language == source.Python && name == "str":
+		return StringType
+	case f.Language == source.Python:
+	case isOneOf(name, "String Long Double Float Boolean Short Byte Integer Character Object Iterable Exception Throwable") && (f.Language == source.Java || name != "Iterable"):
+		return "java.lang." + name
+	case name == "Int" || name == "int":
+		return "java.lang.Integer"
+	case f.Language == source.Java && isOneOf(name, "long double float boolean short byte"):
+		return "java.lang." + strings.ToUpper(name[:1]) + name[1:]
+	case name == "void":
+		return UnitType
+	case f.Language == source.Scala && isOneOf(name, "Unit Seq List Array Vector Set Map Option Some Iterator Iterable IndexedSeq Range Serializable App AnyRef"):
+		return "scala." + name
+	}
+	return ""
+}
+
+// isLibraryType knows the types that rules look for behind a wildcard import, and that the index lacks.
+func isLibraryType(qualified string) bool {
+	name := lastName(qualified)
+	switch parentName(qualified) {
+	case "scala.collection":
+		return isOneOf(name, "mutable immutable")
+	case "scala.collection.mutable":
+		return isOneOf(name, "ArrayBuffer ListBuffer Buffer Queue Map HashMap Set HashSet")
+	case "scala.concurrent":
+		return name == "Future"
+	case "breeze.linalg":
+		return isOneOf(name, "DenseVector DenseMatrix SparseVector CSCMatrix")
+	case "java.util":
+		return isOneOf(name, "List ArrayList LinkedList Arrays Collections Iterator")
+	case "java.util.concurrent":
+		return name == "TimeoutException"
+	}
+	return false
+}
+
+func isCollection(t Type) bool {
+	return (strings.HasPrefix(t.Name, "scala.") || strings.HasPrefix(t.Name, "java.")) &&
+		isOneOf(lastName(t.Name), "Seq List Array Vector Set Option Some Iterator Iterable IndexedSeq Range ArrayBuffer ListBuffer Buffer ArrayList LinkedList Collection Optional")
+}
+
+func elementOf(t Type) Type {
+	if !isCollection(t) {
+		return Type{}
+	}
+	return t.Arg(0).guessedIf(t.Guessed)
+}
+
+// constructed returns the value that calling a class or a collection's companion gives.
+func (f *File) constructed(class Type, call *Node) Type {
+	switch {
+	case class.Name == "java.util.Arrays.asList" || class.Name == "java.util.Collections.singletonList":
+		class = Type{Name: "java.util.List"}
+	case strings.HasPrefix(class.Name, "breeze.linalg.") && isLibraryType(parentName(class.Name)), strings.HasSuffix(class.Name, ".empty"), strings.HasSuffix(class.Name, ".fill"):
+		class.Name = parentName(class.Name) // a factory, such as DenseVector.zeros
+	}
+	if isCollection(class) && len(class.Args) == 0 {
+		class.Args = []Type{f.commonType(call.Args[:min(len(call.Args), 3)]).instance()}
+	}
+	return class.instance()
+}
+
+func (f *File) typeOfCollectionMember(owner Type, name string, ref *Node) Type {
+	call := ref.CallOf()
+	switch index, isField := tupleIndex(name); {
+	case isField && strings.HasPrefix(owner.Name, "scala.Tuple"):
+		return owner.Arg(index).guessedIf(owner.Guessed)
+	case name == "asInstanceOf" && len(ref.TypeArgs) == 1:
+		return f.TypeOf(ref.TypeArgs[0]).instance()
+	case isOneOf(name, "toString toLowerCase toUpperCase trim mkString stripMargin substring getString"), owner.Name == StringType && isOneOf(name, "format replace replaceAll lower upper strip"):
+		return Type{Name: StringType}
+	case isOneOf(name, "toInt toLong toDouble"):
+		return Type{Name: f.predefinedType(name[2:])}
+	case owner.Name == StringType && name == "length":
+		return Type{Name: "java.lang.Integer"}
+	case owner.Name == StringType && name == "split":
+		return Type{Name: "scala.Array", Args: []Type{owner}}
+	case name == "map" && call != nil && len(call.Args) == 1 && f.Language == source.Scala && (isCollection(owner) || !owner.Known()):
+		// Whatever the receiver is, its elements are now what the function gives.
+		return Type{Name: cmp.Or(owner.Name, collection), Args: []Type{f.resultOfFunction(call.Args[0])}, Guessed: owner.Guessed && owner.Known()}
+	case name == "toMap" && f.Language == source.Scala, name == "groupBy" && isCollection(owner):
+		return Type{Name: "scala.Map"}
+	case !isCollection(owner):
+	case isOneOf(name, oneElement):
+		return elementOf(owner)
+	case isOneOf(name, sameElements):
+		if strings.HasPrefix(name, "to") || isOneOf(name, "iterator par view find headOption lastOption stream asScala asJava") {
+			owner.Name = collection
+		}
+		return owner
+	}
+	return Type{}
+}

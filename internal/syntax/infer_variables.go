@@ -1,0 +1,96 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+
+	"sparklift/internal/source"
+)
+
+func (f *File) typeOfVariable(v *Node) Type {
+	switch holder := v.Parent; {
+	case v.Type != nil:
+		if t := f.TypeOf(v.Type); t.Known() || f.Language != source.Python {
+			t.Written = v.Type
+			return t.instance()
+		}
+	case holder.Is(Lambda) && v.Has(Param):
+		return f.parameterOfFunction(holder, slices.Index(holder.Args, v))
+	case holder.Is(Func) && v.Has(Param) && f.Language == source.Python:
+		return f.typeOfPythonParameter(holder, v)
+	case v.Value == nil:
+		return f.typeOfPatternVariable(v)
+	}
+	if t := f.TypeOf(v.Value); t.Known() || f.Language != source.Python || !v.Value.Is(Constant) {
+		return t
+	}
+	// "model = None" only makes room for what a branch or function assigns later.
+	for _, other := range f.declared[scopedName{v.Scope(), v.Name}] {
+		if t := f.TypeOf(other); t.Known() {
+			return t.guessedIf(true)
+		}
+	}
+	return Type{}
+}
+
+// typeOfPatternVariable knows the variables of loops, and of case clauses that take a tuple apart.
+func (f *File) typeOfPatternVariable(v *Node) Type {
+	holder := v.Parent
+	switch {
+	case holder.Grammar == "tuple_pattern" && f.Language == source.Scala:
+		if whole := f.typeOfPatternVariable(holder); strings.HasPrefix(whole.Name, "scala.Tuple") {
+			return whole.Arg(slices.Index(holder.Args, v)).guessedIf(whole.Guessed)
+		}
+	case holder.Grammar == "case_clause" && holder.Parent.Is(Lambda):
+		return f.parameterOfFunction(holder.Parent, 0)
+	case len(holder.Body) < 2 || holder.Body[0] != v:
+	case holder.Grammar == "enumerator" && !strings.Contains(string(f.Text[v.End:holder.Body[1].Start]), "<-"):
+		return f.TypeOf(holder.Body[1])
+	case holder.Grammar == "enumerator", holder.Grammar == "for_statement", holder.Grammar == "for_in_clause":
+		return elementOf(f.TypeOf(holder.Body[1]))
+	}
+	return Type{}
+}
+
+// typeOfPythonParameter takes self from the class, and other parameters from the calls in this file, if they agree.
+func (f *File) typeOfPythonParameter(function, parameter *Node) (t Type) {
+	position := slices.Index(function.Args, parameter)
+	if class := function.Scope(); class.Is(Class) {
+		if position == 0 && parameter.Name == "self" {
+			return Type{Class: class}
+		}
+		position--
+		if function.Name == "__init__" {
+			function = class
+		}
+	}
+	for _, use := range f.named[function.Name] {
+		if use.CallOf() == nil || f.DeclarationOf(use) != function {
+			continue
+		}
+		given := f.TypeOf(use.CallOf().Arg(position, parameter.Name))
+		if t.Known() && given.Known() && given.Name != t.Name {
+			return Type{}
+		}
+		if given.Known() {
+			t = given
+		}
+	}
+	return t
+}
+
+// attributeOf returns the first telling assignment to self.name in a Python class or those that it extends.
+func (f *File) attributeOf(class *Node, name string) *Node {
+	for classes, i := []*Node{class}, 0; i < len(classes) && f.Language == source.Python; i++ {
+		assignments := f.attributes[scopedName{classes[i], name}]
+		if len(assignments) > 0 {
+			return assignments[max(0, slices.IndexFunc(assignments, func(n *Node) bool { return f.TypeOf(n).Known() }))]
+		}
+		for _, supertype := range classes[i].Args {
+			if parent := f.TypeOf(supertype).Class; parent != nil && !slices.Contains(classes, parent) {
+				classes = append(classes, parent)
+			}
+		}
+	}
+	return nil
+}
