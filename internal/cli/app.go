@@ -77,6 +77,7 @@ func newApp() *cli.App {
 			hookCommand(),
 			jarCommand(),
 			submitCommand(),
+			fleetCommand(),
 			explainCommand(),
 			completionCommand(),
 		},

@@ -64,7 +64,7 @@ func Parse(path string, data []byte) (*Config, error) {
 
 func (c *Config) decode(text string) (err error) {
 	if c.meta, err = toml.Decode(text, c); err != nil {
-		return describe(err)
+		return DescribeTOML(err)
 	}
 	for pattern := range c.Jobs {
 		if err := c.validateJob(pattern); err != nil {
@@ -79,8 +79,8 @@ func (c *Config) decode(text string) (err error) {
 	return nil
 }
 
-// describe words a TOML error with its line and cause.
-func describe(err error) error {
+// DescribeTOML words a TOML error with its line and cause.
+func DescribeTOML(err error) error {
 	if parse := (toml.ParseError{}); errors.As(err, &parse) {
 		return fmt.Errorf("line %d: %s", parse.Position.Line, parse.Message)
 	}
@@ -88,7 +88,10 @@ func describe(err error) error {
 }
 
 // localPath makes a path from the file absolute; URLs stay as they are.
-func (c *Config) localPath(path string) string {
+func (c *Config) localPath(path string) string { return PathFrom(c.Dir(), path) }
+
+// PathFrom makes a path that is typed in a file of the folder dir absolute.
+func PathFrom(dir, path string) string {
 	if rest, underHome := strings.CutPrefix(path, "~/"); underHome {
 		if home, err := os.UserHomeDir(); err == nil {
 			return filepath.Join(home, rest)
@@ -97,7 +100,7 @@ func (c *Config) localPath(path string) string {
 	if path == "" || filepath.IsAbs(path) || strings.Contains(path, ":/") {
 		return path
 	}
-	absolute, err := filepath.Abs(filepath.Join(c.Dir(), path))
+	absolute, err := filepath.Abs(filepath.Join(dir, path))
 	if err != nil {
 		return path
 	}

@@ -54,7 +54,7 @@ func (c *Config) validateJob(pattern string) error {
 		return fmt.Errorf("[jobs.%q] is not a valid pattern", pattern)
 	}
 	if err := c.meta.PrimitiveDecode(c.Jobs[pattern], &Job{}); err != nil {
-		return describe(err)
+		return DescribeTOML(err)
 	}
 	return nil
 }

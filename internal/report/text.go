@@ -42,7 +42,8 @@ func newStyle(colored bool) style {
 	}}
 }
 
-func (s style) headline(f lint.Finding) string {
+// Place says where a finding stands, as path:line:column.
+func Place(f lint.Finding) string {
 	place := Printable(f.Path)
 	if f.Line > 0 {
 		place += fmt.Sprintf(":%d:%d", f.Line, f.Column)
@@ -50,7 +51,11 @@ func (s style) headline(f lint.Finding) string {
 	if f.Cell > 0 {
 		place += fmt.Sprintf(": cell %d", f.Cell)
 	}
-	return fmt.Sprintf("%s: %s %s\n", s.bold.Sprint(place), s.severity[f.Severity].Sprintf("%s[%s]:", f.Severity, f.Rule), Printable(f.Message))
+	return place
+}
+
+func (s style) headline(f lint.Finding) string {
+	return fmt.Sprintf("%s: %s %s\n", s.bold.Sprint(Place(f)), s.severity[f.Severity].Sprintf("%s[%s]:", f.Severity, f.Rule), Printable(f.Message))
 }
 
 func (s style) finding(f lint.Finding) string {

@@ -1,0 +1,106 @@
+package fleet
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"sparklift/internal/lint"
+	"sparklift/internal/report"
+)
+
+func title(a Account) string { return "Upgrade to Spark " + a.To.String() }
+
+func commitMessage(a Account) string {
+	message := title(a) + "\n"
+	if len(a.Fixed) > 0 {
+		message += "\nFixed:\n"
+	}
+	for _, rule := range slices.Sorted(maps.Keys(a.Fixed)) {
+		message += fmt.Sprintf("- %s: %d\n", rule, a.Fixed[rule])
+	}
+	return message
+}
+
+// pullRequestText says in Markdown what changed, what is left and what was verified.
+func pullRequestText(o Outcome) string {
+	var changed, fixed, left []string
+	for _, path := range o.Changed {
+		changed = append(changed, code(path))
+	}
+	for _, rule := range slices.Sorted(maps.Keys(o.Fixed)) {
+		fixed = append(fixed, fmt.Sprintf("%s (%d)", code(rule), o.Fixed[rule]))
+	}
+	for _, problem := range o.Problems {
+		left = append(left, fmt.Sprintf("**not checked** %s: %s", code(problem.Path), code(problem.Message)))
+	}
+	for _, severity := range []lint.Severity{lint.Error, lint.Warning} {
+		for _, f := range o.Left {
+			if f.Severity == severity {
+				left = append(left, strings.TrimSpace(fmt.Sprintf("**%s** %s: %s %s", severity, code(report.Place(f)), code(f.Message), prose(f.Remedy))))
+			}
+		}
+	}
+
+	text := "## What changed\n\n" + report.Plural(len(changed), "file") + " changed for Spark " + o.To.String() + ":\n\n" + bullets(changed)
+	if len(fixed) > 0 {
+		text += "\nFixes: " + strings.Join(fixed, ", ") + ".\n"
+	}
+	text += "\n## What is left\n\n"
+	switch {
+	case len(left) == 0:
+		text += "No error or warning.\n"
+	case o.State == Blocked:
+		text += "**This is not ready to merge.** A person must still see to these:\n\n" + bullets(left)
+	default:
+		text += bullets(left)
+	}
+	text += "\n## What was verified\n\n"
+	if o.Verify == nil {
+		text += "Nothing: the fleet file names no `verify` command for this repository.\n"
+	} else {
+		text += fmt.Sprintf("%s passed on commit %s.\n", code(o.Verify.Command), o.Commit)
+	}
+	return text + "\nsparklift keeps this branch up to date until a person adds to it. Close this pull request to decline the upgrade."
+}
+
+// listBudget keeps the text within GitHub's limit of 65,536 characters.
+const listBudget = 25_000
+
+func bullets(items []string) string {
+	var list strings.Builder
+	for i, item := range items {
+		if list.Len()+len(item) > listBudget {
+			fmt.Fprintf(&list, "- and %d more\n", len(items)-i)
+			break
+		}
+		list.WriteString("- " + item + "\n")
+	}
+	return list.String()
+}
+
+// code keeps text from being read as Markdown, a mention or a link.
+func code(text string) string {
+	const longest = 1000
+	text = report.Printable(strings.Join(strings.Fields(text), " "))
+	if len(text) > longest {
+		text = strings.ToValidUTF8(text[:longest], "") + "..."
+	}
+	if !strings.Contains(text, "`") {
+		return "`" + text + "`"
+	}
+	fence := "``"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	return fence + " " + text + " " + fence
+}
+
+// prose leaves a plain sentence as it is, and makes code of one that Markdown might act on.
+func prose(text string) string {
+	if strings.ContainsAny(text, "@#<>[]*_~&\\\n`") || strings.Contains(text, "://") || text != report.Printable(text) {
+		return code(text)
+	}
+	return text
+}

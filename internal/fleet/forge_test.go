@@ -1,0 +1,143 @@
+package fleet
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+	"unicode/utf8"
+
+	"github.com/google/go-github/v93/github"
+
+	"sparklift/internal/lint"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func loadFleet(t *testing.T, text string) *File {
+	path := filepath.Join(t.TempDir(), "fleet.toml")
+	must(t, os.WriteFile(path, []byte(text), 0o600))
+	file, err := Load(path)
+	must(t, err)
+	return file
+}
+
+func runFleet(t *testing.T, file *File, options Options) *Summary {
+	options.Jobs, options.Done = 2, func(Outcome) {}
+	summary, err := Run(t.Context(), file, options)
+	must(t, err)
+	return summary
+}
+
+type reply struct {
+	status  int
+	headers string
+	body    string
+}
+
+// scripted answers with each reply in turn, and then with success.
+type scripted []reply
+
+func (s *scripted) RoundTrip(request *http.Request) (*http.Response, error) {
+	next := reply{201, "", `{"html_url": "opened"}`}
+	if len(*s) > 0 {
+		next, *s = (*s)[0], (*s)[1:]
+	}
+	w := httptest.NewRecorder()
+	for header := range strings.FieldsSeq(next.headers) {
+		name, value, _ := strings.Cut(header, "=")
+		w.Header().Set(name, value)
+	}
+	w.WriteHeader(next.status)
+	_, _ = w.WriteString(next.body)
+	response := w.Result()
+	response.Request, response.Status = request, fmt.Sprint(next.status)
+	return response, nil
+}
+
+// The replies follow GitHub's documentation of its limits and errors. The clock is the test's own.
+func TestGitHubsLimitsAndErrors(t *testing.T) {
+	const secondary = `{"documentation_url": "https://docs.github.com/rest/overview/rate-limits-for-the-rest-api#about-secondary-rate-limits"}`
+	usedUp := func(wait time.Duration) reply {
+		return reply{403, fmt.Sprintf("X-RateLimit-Remaining=0 X-RateLimit-Reset=%d", time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC).Add(wait).Unix()), "{}"}
+	}
+	for name, c := range map[string]struct {
+		replies scripted
+		waits   time.Duration
+		want    string
+	}{
+		"writes are a second apart": {nil, 0, "opened"},
+		"retry-after":               {scripted{{403, "Retry-After=30", secondary}}, 30 * time.Second, "opened"},
+		"no retry-after":            {scripted{{429, "", secondary}}, time.Minute, "opened"},
+		"primary limit":             {scripted{usedUp(5 * time.Minute)}, 5*time.Minute + time.Second, "opened"},
+		"primary limit, far off":    {scripted{usedUp(time.Hour)}, 0, "rate limit is used up"},
+		"no permission":             {scripted{{404, "", `{"message": "Not Found"}`}}, 0, "may write pull requests"},
+		"validation":                {scripted{{422, "", `{"errors": [{"field": "base", "code": "invalid"}]}`}}, 0, "base invalid"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				client, err := github.NewClient(github.WithTransport(&c.replies))
+				must(t, err)
+				p, start := &proposal{forge: &forge{Client: client, kind: gitHub}, owner: "team", name: "job"}, time.Now()
+				url, err := p.submit(t.Context())
+				if got := fmt.Sprint(url, err); !strings.Contains(got, c.want) || time.Since(start) != c.waits {
+					t.Errorf("%s after %s", got, time.Since(start))
+				}
+				if _, _ = p.submit(t.Context()); time.Since(start) != c.waits+time.Second {
+					t.Errorf("the next write came after %s", time.Since(start))
+				}
+			})
+		})
+	}
+}
+
+func TestPullRequestTextIsShortAndInert(t *testing.T) {
+	var o Outcome
+	for i := range 5000 {
+		o.Changed = append(o.Changed, fmt.Sprintf("src/`@someone`\n# %d.scala", i))
+		o.Left = append(o.Left, lint.Finding{Severity: lint.Error, Path: "a", Message: strings.Repeat("é", 100), Remedy: "Ask @someone."})
+	}
+	text := pullRequestText(o)
+	if utf8.RuneCountInString(text) > 65536 || !strings.Contains(text, " more\n") || !strings.Contains(text, "## What was verified") {
+		t.Errorf("%d characters", utf8.RuneCountInString(text))
+	}
+	if !strings.Contains(text, "- `` src/`@someone` # 0.scala ``\n") || !strings.Contains(text, " `Ask @someone.`\n") {
+		t.Error(text[:200])
+	}
+}
+
+func TestATokenGoesOnlyToItsServer(t *testing.T) {
+	serve := func(health string) string {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, health) }))
+		t.Cleanup(server.Close)
+		return server.URL + "/team/job.git"
+	}
+	const healthy = `{"checks": {"database:ping": []}}`
+	first, second, other := serve(healthy), serve(healthy), serve("{}")
+	t.Setenv("GITHUB_TOKEN", "hub")
+	t.Setenv("GITEA_TOKEN", "tea")
+	for want, urls := range map[string][]string{
+		"[hub  tea ]": {"https://github.com/team/a", "http://github.com/team/b", first, other},
+		"[ ]":         {first, second},
+	} {
+		file := loadFleet(t, "[[repos]]\nurl = '"+strings.Join(urls, "'\n[[repos]]\nurl = '")+"'\n")
+		var tokens []string
+		for _, repo := range file.Repos {
+			_, token := newHosts(t.Context(), file).of(&repo)
+			tokens = append(tokens, token)
+		}
+		if fmt.Sprint(tokens) != want {
+			t.Errorf("%q get %q", urls, tokens)
+		}
+	}
+}

@@ -1,0 +1,170 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Host says how to reach a server. github.com and a single Gitea need no such table.
+type Host struct {
+	// Kind is github or gitea.
+	Kind     string `toml:"kind"`
+	API      string `toml:"api"`
+	TokenEnv string `toml:"token_env"`
+}
+
+const (
+	gitHub = "github"
+	gitea  = "gitea"
+)
+
+func (h Host) validate() error {
+	if h.Kind != "" && !strings.EqualFold(h.Kind, gitHub) && !strings.EqualFold(h.Kind, gitea) {
+		return fmt.Errorf("kind is %q; it can be %q or %q", h.Kind, gitHub, gitea)
+	}
+	return nil
+}
+
+// hostName returns the key of the repository's [hosts] table. An SSH port says nothing of the web server.
+func (r *Repo) hostName() string {
+	name := strings.ToLower(r.endpoint.Host)
+	if r.isHTTP() && r.endpoint.Port != 0 {
+		return fmt.Sprintf("%s:%d", name, r.endpoint.Port)
+	}
+	return name
+}
+
+// site returns the web address above owner/name, which may be a folder of the server.
+func (r *Repo) site() string {
+	scheme := "https://"
+	if r.endpoint.Protocol == "http" {
+		scheme = "http://"
+	}
+	return scheme + path.Join(r.hostName(), path.Dir(path.Dir(r.path())))
+}
+
+// hosts gives each token to the one server that it is meant for.
+type hosts struct {
+	listed map[string]Host
+	// onlyGitea is the host that GITEA_TOKEN is for, or "".
+	onlyGitea func() string
+}
+
+func newHosts(ctx context.Context, f *File) *hosts {
+	h := &hosts{listed: map[string]Host{"github.com": {Kind: gitHub, API: "https://api.github.com/"}}}
+	for name, host := range f.Hosts {
+		known := h.listed[strings.ToLower(name)]
+		h.listed[strings.ToLower(name)] = Host{cmp.Or(strings.ToLower(host.Kind), known.Kind), cmp.Or(host.API, known.API), host.TokenEnv}
+	}
+	h.onlyGitea = sync.OnceValue(func() string {
+		var found []string
+		asked := map[string]bool{}
+		for _, r := range f.Repos {
+			name := r.hostName()
+			if _, isListed := h.listed[name]; !isListed && !asked[name] && r.hidesTraffic() {
+				if asked[name] = true; answersAsGitea(ctx, r.site()) {
+					found = append(found, name)
+				}
+			}
+		}
+		if len(found) != 1 {
+			return ""
+		}
+		return found[0]
+	})
+	return h
+}
+
+func (r *Repo) hidesTraffic() bool {
+	isLoopback := r.endpoint.Host == "localhost" || net.ParseIP(strings.Trim(r.endpoint.Host, "[]")).IsLoopback()
+	return r.endpoint.Protocol == "https" || r.endpoint.Protocol == "ssh" || r.endpoint.Protocol == "http" && isLoopback
+}
+
+// answersAsGitea asks the health check, which needs no token even where all else does.
+func answersAsGitea(ctx context.Context, site string) bool {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, site+"/api/healthz", nil)
+	if err != nil {
+		return false
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return false
+	}
+	defer response.Body.Close()
+	var health struct{ Checks map[string]any }
+	return json.NewDecoder(io.LimitReader(response.Body, 1<<16)).Decode(&health) == nil && health.Checks["database:ping"] != nil
+}
+
+// of returns what is known of the repository's server, and its token if there is one.
+func (h *hosts) of(r *Repo) (host Host, token string) {
+	host, isListed := h.listed[r.hostName()]
+	if !isListed && r.endpoint.Protocol != "file" && os.Getenv("GITEA_TOKEN") != "" && h.onlyGitea() == r.hostName() {
+		host = Host{Kind: gitea}
+	}
+	switch {
+	case host.TokenEnv != "":
+		token = os.Getenv(host.TokenEnv)
+	case r.hostName() == "github.com" && r.hidesTraffic():
+		token = cmp.Or(os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN"))
+	case host.Kind == gitHub && r.hostName() != "github.com":
+		token = os.Getenv("GH_ENTERPRISE_TOKEN")
+	case host.Kind == gitea:
+		token = os.Getenv("GITEA_TOKEN")
+	}
+	if host.API == "" {
+		host.API = r.site() + map[string]string{gitHub: "/api/v3/", gitea: "/api/v1/"}[host.Kind]
+	}
+	return host, strings.TrimSpace(token)
+}
+
+// tokenAdvice says where the repository's token is expected.
+func (h *hosts) tokenAdvice(r *Repo) string {
+	switch host := h.listed[r.hostName()]; {
+	case host.TokenEnv != "":
+		return "put a token for it in " + host.TokenEnv
+	case r.hostName() == "github.com":
+		return "put a token for it in GITHUB_TOKEN"
+	}
+	return fmt.Sprintf("put a token in GITEA_TOKEN if it is the fleet's only Gitea, or give [hosts.%q] a kind and a token_env", r.hostName())
+}
+
+func (h *hosts) tokenVariables() []string {
+	names := []string{"GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITEA_TOKEN"}
+	for _, host := range h.listed {
+		if host.TokenEnv != "" {
+			names = append(names, host.TokenEnv)
+		}
+	}
+	return names
+}
+
+// environment is this process's, without the tokens: a build runs its repository's code.
+func (h *hosts) environment() []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(h.tokenVariables(), name)
+	})
+}
+
+// redact takes the tokens out of text that is shown or stored.
+func (h *hosts) redact(text string) string {
+	for _, name := range h.tokenVariables() {
+		if token := strings.TrimSpace(os.Getenv(name)); token != "" {
+			text = strings.ReplaceAll(text, token, "***")
+		}
+	}
+	return text
+}
