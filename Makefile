@@ -2,10 +2,13 @@
 tools = $(shell awk -F'\t' '$$2 ~ /^($(1))$$/ { print $$1 }' scripts/tools.tsv)
 CACHE := $(or $(SPARKLIFT_TEST_CACHE),$(HOME)/.cache/sparklift-test)
 
-.PHONY: index binary test test-all lint bench
+.PHONY: index binary dist test test-all lint bench
 
 binary:
 	go build -o bin/sparklift .
+
+dist:
+	scripts/dist
 
 test:
 	scripts/setup-tools $(call tools,test)
@@ -20,6 +23,7 @@ lint:
 	test -z "$$(gofmt -l . | tee /dev/stderr)"
 	go vet -tags bench,generate ./...
 	PATH="$(CACHE)/golangci-lint/bin:$$PATH" golangci-lint run
+	PATH="$(CACHE)/actionlint/bin:$$PATH" actionlint
 
 # Rewrites the API index from the releases in internal/spark/releases.tsv.
 index:
