@@ -7,7 +7,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/schollz/progressbar/v3"
+	"github.com/cheggaaa/pb/v3"
 	"github.com/urfave/cli/v2"
 
 	"sparklift/internal/fleet"
@@ -47,9 +47,10 @@ func runFleet(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	options.Done = fleetProgress(len(file.Repos))
+	var finish func()
+	options.Done, finish = fleetProgress(len(file.Repos))
 	summary, err := fleet.Run(c.Context, file, options)
-	if err != nil {
+	if finish(); err != nil {
 		return err
 	}
 	if err := printFleet(c, summary); err != nil {
@@ -65,17 +66,16 @@ func runFleet(c *cli.Context) error {
 }
 
 // fleetProgress shows a bar on a terminal, and a line for each repository in a log.
-func fleetProgress(total int) func(fleet.Outcome) {
+func fleetProgress(total int) (done func(fleet.Outcome), finish func()) {
 	if !isTerminal(os.Stderr) {
-		done := 0
+		count := 0
 		return func(o fleet.Outcome) {
-			done++
-			logf("[%d/%d] %s: %s", done, total, o.Name, o.State)
-		}
+			count++
+			logf("[%d/%d] %s: %s", count, total, o.Name, o.State)
+		}, func() {}
 	}
-	bar := progressbar.NewOptions(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription("Repositories"),
-		progressbar.OptionShowCount(), progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
-	return func(fleet.Outcome) { _ = bar.Add(1) }
+	bar := pb.Full.New(total).Set("prefix", "Repositories").Set(pb.CleanOnFinish, true).SetMaxWidth(100).Start()
+	return func(fleet.Outcome) { bar.Increment() }, func() { bar.Finish() }
 }
 
 func printFleet(c *cli.Context, summary *fleet.Summary) (err error) {
