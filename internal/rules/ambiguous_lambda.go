@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,10 +18,10 @@ var ambiguousLambda = &lint.Rule{
 	Doc: "Since Scala 2.12 a lambda can be a Scala function or a Java interface, so some calls no longer compile.\n\n" +
 		"In Java these are `Dataset`'s `map`, `filter`, `flatMap`, `mapPartitions`, `reduce`, `groupByKey`, `foreach` and `foreachPartition`, " +
 		"`mapGroups` and its kin, `foreachBatch` and `addTaskCompletionListener`; the fix casts the lambda. " +
-		"In Scala they are `foreachPartition` without a parameter type, `foreachBatch` with a body that gives a value, and `addTaskCompletionListener`. " +
+		"In Scala they are `foreachPartition` and `foreachBatch` without parameter types, those and `foreach` with a body that gives a value, and `addTaskCompletionListener`. " +
 		"Scala 2.13 also refuses `{ case (a, b) => ... }` for a function of two parameters where the method is overloaded, as `reduceByKey` is.",
 	Words: func(m spark.Migration, language source.Language) []string {
-		words := []string{"foreachPartition sql", "foreachBatch", "addTaskCompletionListener"}
+		words := []string{"foreach Dataset", "foreach DataFrame", "foreach SparkSession", "foreachPartition sql", "foreachBatch", "addTaskCompletionListener", "addTaskFailureListener"}
 		if language == source.Java {
 			for _, overload := range javaOverloads {
 				words = append(words, overload.method+" Dataset", overload.method+" SparkSession", overload.method+" SQLContext")
@@ -37,8 +38,15 @@ var ambiguousLambda = &lint.Rule{
 			checkJavaLambdas(p)
 			return
 		}
-		checkForeachPartition(p)
-		checkForeachBatch(p)
+		for _, call := range callsOf(p, 1, "Dataset", "foreach") {
+			checkVoidLambda(p, call)
+		}
+		for _, call := range callsOf(p, 1, "Dataset", "foreachPartition") {
+			checkVoidLambda(p, call, "Iterator")
+		}
+		for _, call := range callsOf(p, 1, "DataStreamWriter", "foreachBatch") {
+			checkVoidLambda(p, call, "Dataset", "Long")
+		}
 		checkCompletionListener(p)
 		if p.Breaks(spark.V(4, 0)) {
 			checkCaseLambdas(p)
@@ -50,14 +58,15 @@ func ambiguity(call *syntax.Node, remedy string, fix *lint.Fix) lint.Finding {
 	return lint.Finding{Message: "this call of " + call.Target.Name + " fits two overloads since Spark 3.0", Remedy: remedy, Fix: fix}
 }
 
-// usesPlaceholder reports whether a Scala argument is a function written with _.
-func usesPlaceholder(arg *syntax.Node) bool {
-	for n := range arg.Descendants() {
-		if n.Is(syntax.Ident) && n.Name == "_" && n.Enclosing(syntax.Lambda) == arg.Enclosing(syntax.Lambda) && !n.Parent.Is(syntax.Cast) {
-			return true
+// placeholdersOf returns the _ that make a Scala argument a function: _.foreach(f), or send(_).
+func placeholdersOf(arg *syntax.Node) []*syntax.Node {
+	isPlaceholder := func(n *syntax.Node) bool { return n.Is(syntax.Ident) && n.Name == "_" }
+	for n := arg; n != nil; n = n.Target {
+		if isPlaceholder(n.Target) {
+			return []*syntax.Node{n.Target}
 		}
 	}
-	return false
+	return slices.DeleteFunc(slices.Clone(arg.Args), func(n *syntax.Node) bool { return !isPlaceholder(n) })
 }
 
 // scalaSpelling returns the name of a type as Scala code at a place can write it.
@@ -77,60 +86,87 @@ func scalaSpelling(p *lint.Pass, t syntax.Type, at *syntax.Node) (string, []edit
 	return "", nil
 }
 
-func checkForeachPartition(p *lint.Pass) {
-	for _, call := range callsOf(p, 1, "Dataset", "foreachPartition") {
-		function := call.Args[0].Bare()
-		element, edits := scalaSpelling(p, p.File.TypeOf(call.Target.Target).Arg(0), call)
-		declaration := p.File.DeclarationOf(function)
-		switch {
-		case function.Is(syntax.Lambda) && len(function.Args) == 1 && function.Args[0].Type == nil:
-			parameter := function.Args[0]
-			typed := parameter.Name + ": Iterator[" + element + "]"
-			if parameter.Grammar != "binding" {
-				typed = "(" + typed + ")"
-			}
-			edits = append(edits, edit.Replace(parameter.Span, typed))
-		case declaration.Is(syntax.Func) && len(declaration.Args) == 1 && p.To.Major == 3:
-			element, edits = "known", []edit.Edit{edit.Insert(function.End, " _")}
-		case function.Has(syntax.Cases), function.Is(syntax.Ident) && isOneOf(function.Name, "println print"), !function.Is(syntax.Lambda) && usesPlaceholder(function) && function.Name != "_":
-			element = ""
-		default:
+// checkVoidLambda checks a function whose result is ignored. Scala settles on the overload that
+// takes a Scala function only if the parameters' types are written and the result is Unit.
+// In parameterTypes, T is the Dataset's element; without any, the overloads agree on them.
+func checkVoidLambda(p *lint.Pass, call *syntax.Node, parameterTypes ...string) {
+	function := call.Args[0].Bare()
+	parameters, body := function.Args, function.Value
+	if !function.Is(syntax.Lambda) {
+		parameters, body = placeholdersOf(function), nil
+	}
+	var edits []edit.Edit
+	untyped, fixable := function.Has(syntax.Cases) && len(parameterTypes) == 1, !function.Has(syntax.Cases)
+	for i, parameter := range parameters {
+		if parameter.Type != nil || len(parameters) != len(parameterTypes) || p.To.Major > 3 && onlyPassesOn(cmp.Or(body, function)) {
 			continue
 		}
-		fix := portableFix(edits...)
-		if element == "" {
-			fix = nil
+		written, imports := spellParameter(p, parameterTypes[i], p.File.TypeOf(call.Target.Target).Arg(0), call)
+		typed := p.File.Source(parameter) + ": " + written
+		if parameter.Grammar != "binding" {
+			typed = "(" + typed + ")"
 		}
-		reportCall(p, call, ambiguity(call, "Give the parameter its type, as in (rows: Iterator[Row]) => ...", fix))
+		untyped, fixable, edits = true, fixable && written != "", append(append(edits, imports...), edit.Replace(parameter.Span, typed))
 	}
+	result := resultOfBranches(p, body)
+	givesValue := result.Known() && result.Name != syntax.UnitType
+	switch {
+	case !untyped && !givesValue:
+		return
+	case body.Is(syntax.Block) && (givesValue || !result.Known()):
+		edits = append(edits, p.File.AddLineAfter(body.Body[len(body.Body)-1], "()"))
+	case body != nil && (givesValue || !result.Known() && !onlyPassesOn(body) && body.Callee().Name != "foreach"):
+		edits = append(edits, edit.Insert(body.Start, "{ "), edit.Insert(body.End, "; () }"))
+	}
+	f := ambiguity(call, "Give the parameters their types, and end the body with () if it gives a value.", nil)
+	if fixable {
+		f.Fix = portableFix(edits...)
+	}
+	if !untyped && result.Guessed {
+		f.Severity = lint.Warning
+	}
+	reportCall(p, call, f)
 }
 
-func checkForeachBatch(p *lint.Pass) {
-	for _, call := range callsOf(p, 1, "DataStreamWriter", "foreachBatch") {
-		function := call.Args[0].Bare()
-		if !function.Is(syntax.Lambda) || function.Value == nil {
-			continue
-		}
-		body := function.Value
-		result := p.File.TypeOf(body)
-		if !result.Known() || result.Name == syntax.UnitType {
-			continue
-		}
-		edits := []edit.Edit{edit.Insert(body.Start, "{ "), edit.Insert(body.End, "; () }")}
-		if body.Is(syntax.Block) {
-			edits = []edit.Edit{p.File.AddLineAfter(body.Body[len(body.Body)-1], "()")}
-		}
-		f := ambiguity(call, "End the body with (), so that it gives no value.", portableFix(edits...))
-		if result.Guessed {
-			f.Severity = lint.Warning
-		}
-		reportCall(p, call, f)
+func spellParameter(p *lint.Pass, pattern string, element syntax.Type, at *syntax.Node) (string, []edit.Edit) {
+	if pattern == "Long" {
+		return pattern, nil
 	}
+	if pattern == "Dataset" && element.Is("Row") {
+		return p.File.Spell(sqlPackage+"DataFrame", at)
+	}
+	written, edits := scalaSpelling(p, element, at)
+	if written == "" {
+		return "", nil
+	}
+	if pattern == "Dataset" {
+		name, imports := p.File.Spell(sqlPackage+"Dataset", at)
+		pattern, edits = name, append(edits, imports...)
+	}
+	return pattern + "[" + written + "]", edits
+}
+
+// onlyPassesOn knows bodies such as send(rows), which Scala 2.13 can type.
+func onlyPassesOn(body *syntax.Node) bool {
+	return body.Is(syntax.Call) && len(body.Args) > 0 && body.Target.Name != "println" && !slices.ContainsFunc(body.Args, func(arg *syntax.Node) bool { return !arg.Is(syntax.Ident) }) && body.Target.Is(syntax.Ident)
+}
+
+// resultOfBranches is the type of a body, where an if without else gives what its branch does, as overloads see it.
+func resultOfBranches(p *lint.Pass, body *syntax.Node) syntax.Type {
+	for body.Is(syntax.Block) && len(body.Body) > 0 && body.Grammar != "for_expression" || body != nil && body.Grammar == "if_expression" && len(body.Body) == 2 {
+		body = body.Body[len(body.Body)-1]
+	}
+	if body != nil && isOneOf(body.Callee().Name, "println print") || body.Is(syntax.Var) {
+		return syntax.Type{Name: syntax.UnitType}
+	}
+	return p.File.TypeOf(body)
 }
 
 func checkCompletionListener(p *lint.Pass) {
 	for _, call := range callsOf(p, 1, "TaskContext", "addTaskCompletionListener") {
-		if len(call.Target.TypeArgs) == 0 && call.Args[0].Bare().Is(syntax.Lambda) && !call.Has(syntax.Infix) {
+		function := call.Args[0].Bare()
+		result := resultOfBranches(p, function.Value)
+		if len(call.Target.TypeArgs) == 0 && function.Is(syntax.Lambda) && !call.Has(syntax.Infix) && (!result.Known() || result.Name == syntax.UnitType) {
 			// The type parameter that settles it came with 2.4.
 			reportCall(p, call, ambiguity(call, "Write addTaskCompletionListener[Unit].", fixFrom(p, spark.V(2, 4), edit.Insert(call.Target.End, "[Unit]"))))
 		}
@@ -138,7 +174,7 @@ func checkCompletionListener(p *lint.Pass) {
 }
 
 // overloadedForPairs take a function of two parameters, and have overloads among which Scala 2.13 cannot type a case clause.
-const overloadedForPairs = "reduceByKey mapGroups flatMapGroups reduceGroups reduce"
+const overloadedForPairs = "reduceByKey mapGroups flatMapGroups"
 
 func checkCaseLambdas(p *lint.Pass) {
 	for _, ref := range p.File.Named(strings.Fields(overloadedForPairs)...) {
@@ -149,7 +185,7 @@ func checkCaseLambdas(p *lint.Pass) {
 		owner, _ := p.File.MemberOf(ref)
 		f := lint.Finding{Message: "Scala 2.13 cannot type a case clause for " + ref.Name + ", which is overloaded", Remedy: "Write (a, b) => ..., without case."}
 		switch {
-		case ref.Name == "reduce" && !owner.Is("Dataset"), owner.Known() && !owner.IsSpark() && owner.Name != "scala.Iterable":
+		case owner.Is("DStream"), owner.Known() && !owner.IsSpark() && owner.Name != "scala.Iterable":
 			continue
 		case !owner.IsSpark():
 			f.Severity = lint.Warning

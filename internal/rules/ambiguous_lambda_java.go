@@ -33,12 +33,13 @@ var javaOverloads = []javaOverload{
 	{"KeyValueGroupedDataset", "reduceGroups", "ReduceFunction<V>", false},
 	{"DataStreamWriter", "foreachBatch", "VoidFunction2<Dataset<T>, Long>", true},
 	{"TaskContext", "addTaskCompletionListener", "TaskCompletionListener", true},
+	{"TaskContext", "addTaskFailureListener", "TaskFailureListener", true},
 }
 
 func checkJavaLambdas(p *lint.Pass) {
 	for _, overload := range javaOverloads {
 		for _, call := range callsOf(p, 1, overload.owner, overload.method) {
-			if overload.isAmbiguous(p, call.Args[0].Bare()) {
+			if overload.isAmbiguous(call.Args[0].Bare()) {
 				name, _, _ := strings.Cut(overload.function, "<")
 				reportCall(p, call, ambiguity(call, "Cast the lambda to "+name+".", overload.castFix(p, call)))
 			}
@@ -47,20 +48,15 @@ func checkJavaLambdas(p *lint.Pass) {
 }
 
 // isAmbiguous follows javac, which can choose by the result only if the parameters' types are written.
-func (o javaOverload) isAmbiguous(p *lint.Pass, function *syntax.Node) bool {
-	if function.Grammar == "method_reference" {
-		return o.method != "filter" // there a boolean result picks the Java overload
-	}
-	if !function.Is(syntax.Lambda) {
+func (o javaOverload) isAmbiguous(function *syntax.Node) bool {
+	overloadsAgree := isOneOf(o.method, "map groupByKey reduce mapValues reduceGroups")
+	switch {
+	case function.Grammar == "method_reference":
+		return overloadsAgree || isOneOf(function.Name, "println print") // an overloaded method tells no types
+	case !function.Is(syntax.Lambda), o.isVoid && function.Value.Is(syntax.Block):
 		return false
 	}
-	if o.isVoid && function.Value.Is(syntax.Block) {
-		return false
-	}
-	if len(function.Args) > 0 && function.Args[0].Type != nil {
-		return isOneOf(o.method, "map groupByKey reduce mapValues reduceGroups")
-	}
-	return true
+	return overloadsAgree || len(function.Args) == 0 || function.Args[0].Type == nil
 }
 
 func (o javaOverload) castFix(p *lint.Pass, call *syntax.Node) *lint.Fix {
@@ -104,7 +100,7 @@ func (o javaOverload) castFix(p *lint.Pass, call *syntax.Node) *lint.Fix {
 			word = spellType(p.File.TypeOf(call.Args[len(call.Args)-1]).Arg(0))
 		case "Dataset<":
 			word = spell(sqlPackage+"Dataset") + "<"
-		case "TaskCompletionListener":
+		case "TaskCompletionListener", "TaskFailureListener":
 			word = spell("org.apache.spark.util." + word)
 		default:
 			if cast.Len() == 0 {

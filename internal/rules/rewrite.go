@@ -20,6 +20,9 @@ func fixFor(p *lint.Pass, use brokenUse) *lint.Fix {
 	if fix == nil && use.Rewrite != "" && p.Breaks(use.WorksFrom) {
 		fix = advisedFix(p, use)
 	}
+	if home := publicHome(p, use.Break.Name); fix == nil && home != "" && p.Language == source.Python {
+		fix = moveFix(p, use.Break.Name, home, spark.V(2, 0))
+	}
 	if fix == nil && use.node.Is(syntax.Import) {
 		fix = importFix(p, use)
 	}
@@ -69,16 +72,13 @@ func keywordFix(p *lint.Pass, call, arg *syntax.Node, use brokenUse) *lint.Fix {
 	return fixFrom(p, use.WorksFrom, edit.Replace(arg.NameSpan, use.Argument))
 }
 
-// importFix takes out an import that nothing uses, and in Python takes a class from where it is defined.
+// importFix takes out an import that nothing uses.
 func importFix(p *lint.Pass, use brokenUse) *lint.Fix {
 	imported := use.node
-	if home := publicHome(p, use.Break.Name); home != "" && p.Language == source.Python {
-		return moveFix(p, use.Break.Name, home, spark.V(2, 0))
-	}
 	inScaladoc := slices.ContainsFunc(p.File.Comments, func(c edit.Span) bool { return strings.Contains(string(p.Text[c.Start:c.End]), "[["+imported.Name) })
 	mayBeImplicit := p.Language == source.Scala && imported.Name[0] >= 'a'
 	reexported := p.Language == source.Python && (strings.HasSuffix(p.Path, "__init__.py") || len(p.File.Named("__all__")) > 0)
-	if imported.Name == "*" || len(p.File.Named(imported.Name)) > 0 && len(p.File.Uses(imported)) > 0 || use.Change == spark.DeprecatedName || inScaladoc || mayBeImplicit || reexported || usedByImport(p, imported) {
+	if imported.Name == "*" || len(p.File.Uses(imported)) > 0 || use.Change == spark.DeprecatedName || inScaladoc || mayBeImplicit || reexported || usedByImport(p, imported) {
 		return nil
 	}
 	return portableFix(p.File.RemoveImport(imported))
@@ -93,7 +93,7 @@ func usedByImport(p *lint.Pass, imported *syntax.Node) bool {
 // publicHome returns the usual name of a Python class that a module once passed on, if the target still has the class.
 func publicHome(p *lint.Pass, alias string) string {
 	class := spark.Unalias(alias)
-	if class == alias || len(spark.BreaksOf(class, spark.ForPython, p.To)) > 0 {
+	if class == alias || !slices.ContainsFunc(spark.LookupKind(class, spark.KindClass), func(row spark.Symbol) bool { return row.In(p.To) }) {
 		return ""
 	}
 	name := class[strings.LastIndexByte(class, '.'):]

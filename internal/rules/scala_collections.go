@@ -28,8 +28,8 @@ var scalaCollections = &lint.Rule{
 	Summary: "Collections that Scala 2.13, and so Spark 4, treats differently",
 	Doc: "`Seq` now means an immutable one, so a buffer needs `.toSeq`, and `getAs[Seq[T]]` on a `Row` throws where `getSeq[T]` works. " +
 		"`mapValues` and `filterKeys` give a view that is no `Map`; the fix adds `.toMap`, which computes the values once and not on each read. " +
-		"`.par` needs an import, and an array has no `.deep`.",
-	Words: forSpark4("ArrayBuffer", "ListBuffer", "Buffer mutable", "asScala", "asScalaBuffer", "getAs Seq", "mapValues", "filterKeys", "par", "deep Array"),
+		"`.par` needs an import, an array has no `.deep`, and `parallelize(Array(\"a\"))` finds no `Array.apply` unless the elements are primitive.",
+	Words: forSpark4("ArrayBuffer", "ListBuffer", "Buffer mutable", "asScala", "asScalaBuffer", "getAs Seq", "mapValues", "filterKeys", "par", "deep Array", "parallelize Array", "makeRDD Array"),
 	Run: func(p *lint.Pass) {
 		if !p.Breaks(scala213) {
 			return
@@ -40,6 +40,7 @@ var scalaCollections = &lint.Rule{
 			checkMapViews(p)
 			checkParallel(p)
 			checkDeep(p)
+			checkArrayLiterals(p)
 		}
 	},
 }
@@ -64,7 +65,8 @@ func expectedType(p *lint.Pass, n *syntax.Node) string {
 
 func checkMutableSeqs(p *lint.Pass) {
 	for _, n := range slices.Concat(p.File.All(syntax.Ident), p.File.All(syntax.Select), p.File.All(syntax.Call)) {
-		if n.CallOf() != nil || n.Selected() != nil || expectedType(p, n) != "scala.Seq" {
+		becomesDataset := n.Selected() != nil && isOneOf(n.Selected().Name, "toDF toDS")
+		if !becomesDataset && (n.CallOf() != nil || n.Selected() != nil || expectedType(p, n) != "scala.Seq") {
 			continue
 		}
 		t := p.File.TypeOf(n)
@@ -147,6 +149,21 @@ func checkDeep(p *lint.Pass) {
 	for _, ref := range p.File.Named("deep") {
 		if p.File.TypeOf(ref.Target).Name == "scala.Array" {
 			p.Report(lint.Finding{Span: ref.NameSpan, Message: "an array has no deep in Scala 2.13", Remedy: "Compare with sameElements, or java.util.Objects.deepEquals."})
+		}
+	}
+}
+
+func checkArrayLiterals(p *lint.Pass) {
+	for _, call := range callsOf(p, 1, "SparkContext", "parallelize", "makeRDD") {
+		array := call.Args[0]
+		if !array.Is(syntax.Call) || array.Target.Dotted() != "Array" || len(array.Args) == 0 || len(array.Target.TypeArgs)+len(call.Target.TypeArgs) > 0 || expectedType(p, call) != "" {
+			continue
+		}
+		if element := p.File.TypeOf(array.Args[0]); element.Class != nil || element.Name == syntax.StringType || element.Name != "" && !strings.HasPrefix(element.Name, "java.lang.") {
+			reportCall(p, call, lint.Finding{
+				Span: array.Target.Span, Message: "Scala 2.13 cannot type this Array where a Seq is expected", Remedy: "Write Seq.",
+				Fix: portableFix(edit.Replace(array.Target.Span, "Seq")),
+			})
 		}
 	}
 }

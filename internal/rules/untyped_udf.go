@@ -55,8 +55,10 @@ func typedUDFFix(p *lint.Pass, call, function *syntax.Node) *lint.Fix {
 	if len(nullChecks) > 0 {
 		result = "if (" + strings.Join(nullChecks, " || ") + ") null else " + result
 	}
-	if !p.File.IsFree("wrapped", call) {
-		return nil
+	for n := range call.Args[0].Descendants() {
+		if n.Is(syntax.Ident) && isOneOf(n.Name, "this wrapped call") { // these mean the wrapper's inside it
+			return nil
+		}
 	}
 	wrapper, edits := p.File.Spell(sqlPackage+"api.java.UDF"+strconv.Itoa(len(types)), call)
 	fix := fixFrom(p, spark.V(2, 3), append(edits,

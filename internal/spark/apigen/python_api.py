@@ -34,12 +34,12 @@ def class_name(cls: type) -> str:
 
 
 def annotation_text(annotation: Any) -> str:
-    """Returns an annotation as text with unqualified names, such as Estimator[Model]."""
+    """Returns an annotation as text, such as Estimator[Model]."""
     if annotation is inspect.Signature.empty:
         return ""
-    text = annotation.__name__ if type(annotation) is type else str(annotation)
+    text = str(annotation).replace(".classic.", ".").replace("PandasOnSparkDataFrame", "pyspark.pandas.frame.DataFrame")
     text = re.sub(r"ForwardRef\(('[^']*')[^)]*\)|<class ('[^']*')>", r"\1\2", text)
-    return re.sub(r"\w+\.|['\"~+ ]", "", text)
+    return re.sub(r"\b(typing|typing_extensions|ps)\.|['\"~+ ]", "", text)
 
 
 def describe(value: Any, bound: bool) -> Json:
