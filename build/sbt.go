@@ -1,83 +1,200 @@
-// Package build reads and edits builds.
 package build
 
 import (
-	"errors"
-	"io/fs"
-	"os"
+	"cmp"
 	"path/filepath"
+	"slices"
+	"strings"
 
-	"sparklift/internal/edit"
-	"sparklift/internal/lint"
-	"sparklift/internal/source"
-	"sparklift/internal/spark"
-	"sparklift/internal/syntax"
+	"sparklift/build/internal/script"
+	"sparklift/build/internal/traced"
 )
 
-// declared is a version and where it is written.
-type declared struct {
-	text string
-	span edit.Span
+func (s *Set) readSbt(paths []string) (builds []*Build) {
+	for root, seeds := range byRoot(paths, s.sbtRoot) {
+		b, program := &Build{Tool: Sbt, Dir: root}, &script.Program{}
+		meta := filepath.Join(root, "project")
+		code := slices.Concat([]string{filepath.Join(root, "build.sbt")}, list(root, ".sbt"), list(meta, ".scala", ".properties"),
+			listBelow(filepath.Join(meta, "src", "main"), ".scala"), seeds)
+		code = slices.DeleteFunc(unique(code), func(path string) bool { return isPluginsFile(root, path) })
+		if !slices.ContainsFunc(code, func(path string) bool { return filepath.Ext(path) == ".sbt" && s.exists(path) }) &&
+			!slices.ContainsFunc(code, func(path string) bool { return s.mentions(path, "import sbt") }) {
+			continue // a package that is called project
+		}
+		for _, path := range code {
+			s.readScript(b, program, path)
+		}
+		for _, path := range s.sbtSubprojects(b) {
+			if !slices.Contains(code, path) {
+				s.readScript(b, program, path)
+			}
+		}
+		for _, path := range list(meta, ".sbt") {
+			if file := s.include(b, path); file != nil {
+				_, _ = script.Parse(file, script.Scala) // only for its comments
+			}
+		}
+		b.readSbtProgram(program)
+		builds = append(builds, b)
+	}
+	return builds
 }
 
-// readSbt follows Spark's coordinates and the scalaVersion key to their literals.
-func readSbt(data []byte) (sparks, scalas []declared, err error) {
-	file, err := syntax.Parse(source.Scala, data)
-	if err != nil {
-		return nil, nil, err
+// isPluginsFile reports whether a file sets up sbt itself, which has a Scala of its own.
+func isPluginsFile(root, path string) bool {
+	below, inMeta := strings.CutPrefix(path, filepath.Join(root, "project")+"/")
+	return inMeta && (filepath.Ext(path) == ".sbt" || strings.HasPrefix(below, "project/"))
+}
+
+func (s *Set) mentions(path string, texts ...string) bool {
+	file, err := s.open(path)
+	return err == nil && slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(file.Text, text) })
+}
+
+// sbtRoot returns the folder of the build that a folder's files belong to.
+func (s *Set) sbtRoot(dir string) string {
+	for filepath.Base(dir) == "project" && !s.exists(filepath.Join(dir, "project", "build.properties")) ||
+		filepath.Base(dir) == "project" && s.exists(filepath.Join(filepath.Dir(dir), "build.sbt")) {
+		dir = filepath.Dir(dir)
 	}
-	for _, n := range file.All(syntax.Binary) {
-		text, span, ok := file.PlainString(n.Value)
-		if !ok {
+	// Running sbt once in a subproject leaves a project folder there, so that alone does not make a build.
+	standsAlone := s.exists(filepath.Join(dir, "project", "build.properties")) || s.mentions(filepath.Join(dir, "build.sbt"), "scalaVersion")
+	for above := range upFrom(dir) {
+		if above == dir || !s.exists(filepath.Join(above, "build.sbt")) && !s.exists(filepath.Join(above, "project", "build.properties")) {
 			continue
 		}
-		if n.Name == ":=" && n.Target.Dotted() == "scalaVersion" {
-			scalas = append(scalas, declared{text, span})
+		below := strings.TrimPrefix(dir, above+"/")
+		names := []string{`file("` + below + `")`, `file("./` + below + `")`, "val " + below + " = project", "val " + below + " = (project", "val `" + below + "` = project"}
+		if !standsAlone || slices.ContainsFunc(append(list(filepath.Join(above, "project"), ".scala"), filepath.Join(above, "build.sbt")),
+			func(path string) bool { return s.mentions(path, names...) }) {
+			return above
 		}
-		if n.Name == "%" && n.Target.Is(syntax.Binary) {
-			if group, _, _ := file.PlainString(n.Target.Target); group == "org.apache.spark" {
-				sparks = append(sparks, declared{text, span})
+	}
+	return dir
+}
+
+// sbtSubprojects returns the build.sbt of each folder that the build names as a project.
+func (s *Set) sbtSubprojects(b *Build) (paths []string) {
+	for _, code := range b.scripts {
+		code.Tokens.Walk(func(c *script.Cursor) {
+			var dir string
+			if c.Here(0).Is("file") && c.Here(1).Is("(") {
+				dir = c.Here(1).Kids.At(0).Word()
+			} else if c.Here(0).Is("=") && c.Here(1).Is("project") {
+				dir = c.Here(-1).Word()
+			}
+			if filepath.IsLocal(dir) && s.wantsModules() {
+				paths = append(paths, filepath.Join(b.Dir, dir, "build.sbt"))
+			}
+		})
+	}
+	return unique(paths)
+}
+
+func (s *Set) wantsModules() bool { return s.moduleLimit == 0 || len(s.files) < s.moduleLimit+len(entryPoints) }
+
+func (b *Build) readSbtProgram(program *script.Program) {
+	for _, s := range b.scripts {
+		s.Tokens.Walk(func(c *script.Cursor) {
+			b.readJavacOption(s, c)
+			if c.Here(0).Is("%", "%%") && !servesTheTool(s, c, "addSbtPlugin", "scalafixDependencies") {
+				b.readSbtDependency(s, c)
+			}
+		})
+	}
+	b.readSparkPackage(program)
+	b.addVariables(program)
+	b.scala = append(b.scala, settingsOf(program, "scalaVersion.value", "scalaBinaryVersion.value")...)
+	b.crossScala = settingsOf(program, "crossScalaVersions.value")
+	if b.names = settingsOf(program, "moduleName.value"); len(b.names) == 0 {
+		b.names = settingsOf(program, "name.value")
+	}
+	b.jarNames = settingsOf(program, "assemblyJarName.value", "jarName.value")
+	for _, version := range settingsOf(program, "sbt.version") {
+		version.name = "sbt"
+		b.tools = append(b.tools, version)
+	}
+}
+
+// readSbtDependency reads group % name % version, where c is at the first operator.
+func (b *Build) readSbtDependency(s *script.Script, c *script.Cursor) {
+	group, name := c.OperandBefore(c.I), c.OperandAfter(c.I+1)
+	start, end := c.I-len(group), c.I+1+len(name)
+	if len(group) == 0 || len(name) == 0 || c.At(start-1).Is("%", "%%", "%%%") || !isGroup(s.Expr(group)()) {
+		return
+	}
+	d := &dependency{at: s.Place(c.Tokens[start:end]...), condition: condition{script: s}}
+	if c.Here(0).Is("%%") {
+		d.cross = s.Place(c.Here(0))
+	}
+	var version traced.Expr
+	if written := c.OperandAfter(end + 1); c.At(end).Is("%") && len(written) > 0 {
+		version, d.at = s.Expr(written), s.Place(c.Tokens[start:end+1+len(written)]...)
+	} else if version = b.laterVersion(s, c, start); version == nil {
+		return // an exclusion or a rule, which names no version
+	}
+	d.parts = combine(s.Expr(group), s.Expr(name), version)
+	item := c.Expression(start)
+	switch before := c.At(start - 1); {
+	case slices.Contains([]string{"Seq", "List"}, c.Parent.Label()) && (start == 0 || before.Is(",")):
+		d.whole = listItem(s.File, item.Span())
+	case c.Parent == nil && before.Is("+=") && c.At(start-2).Is("libraryDependencies"):
+		d.whole = wholeLines(s.File, c.Expression(start-2).Span())
+	}
+	b.add(d)
+}
+
+func isGroup(values []traced.Value) bool {
+	return len(values) > 0 && values[0].Unknown() == "" && values[0].Items == nil && strings.IndexFunc(values[0].String(), func(r rune) bool { return r >= 'A' }) == 0
+}
+
+// laterVersion finds the version of Seq(group %% name).map(_ % version), and of "val a = group %% name" in "a % version".
+func (b *Build) laterVersion(s *script.Script, c *script.Cursor, start int) (version traced.Expr) {
+	if outer := c.Parent; outer != nil {
+		for offset := 1; offset <= 2; offset++ {
+			function := outer.Here(offset + 1).Kids
+			if at := function.Index("%"); outer.Here(offset).Is("map") && at > 0 {
+				return s.Expr(function.OperandAfter(at + 1))
 			}
 		}
 	}
-	return sparks, scalas, nil
-}
-
-// SparkVersion returns the Spark that the build in dir declares, or zero.
-func SparkVersion(dir string) spark.Version {
-	data, _ := os.ReadFile(filepath.Join(dir, "build.sbt")) // Bump reports a build that cannot be read
-	sparks, _, _ := readSbt(data)
-	for _, d := range sparks {
-		if version, err := spark.ParseVersion(d.text); err == nil {
-			return version
-		}
+	if !c.At(start - 1).Is("=") {
+		return nil
 	}
-	return spark.Version{}
-}
-
-// Bump plans to move the build in dir to the target's Spark and Scala.
-func Bump(dir string, m spark.Migration, plan *edit.Plan) (lint.Result, error) {
-	path := filepath.Join(dir, "build.sbt")
-	data, err := plan.Read(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return lint.Result{}, nil
-	} else if err != nil {
-		return lint.Result{}, err
-	}
-	sparks, scalas, err := readSbt(data)
-	if err != nil {
-		return lint.Result{}, err
-	}
-	release, _ := spark.ReleaseOf(m.To)
-	var edits []edit.Edit
-	raise := func(versions []declared, to spark.Version) {
-		for _, d := range versions {
-			if version, err := spark.ParseVersion(d.text); err == nil && !version.AtLeast(to) {
-				edits = append(edits, edit.Replace(d.span, to.String()))
+	name := c.At(start - 2).Word()
+	for _, user := range b.scripts {
+		user.Tokens.Walk(func(use *script.Cursor) {
+			if version == nil && use.Here(0).Is(name) && use.Here(1).Is("%") {
+				version = user.Expr(use.OperandAfter(use.I + 2))
 			}
+		})
+	}
+	return version
+}
+
+// readSparkPackage reads the keys of sbt-spark-package, with which a build names no coordinate of Spark's.
+func (b *Build) readSparkPackage(program *script.Program) {
+	if slices.ContainsFunc(program.Named("sparkVersion"), func(d *script.Definition) bool {
+		return strings.EqualFold(d.Body.At(0).Word(), "settingKey")
+	}) {
+		return
+	}
+	module := func(name string, at traced.Place, version setting) {
+		parts := combine(traced.Fixed(traced.Computed(sparkGroup)), traced.Fixed(traced.Computed("spark-"+name)), version.values)
+		b.add(&dependency{at: cmp.Or(at, version.at), parts: parts, cross: version.at, condition: version.condition})
+	}
+	for _, version := range settingsOf(program, "sparkVersion.value") {
+		module("core", traced.Place{}, version)
+		for _, s := range b.scripts {
+			s.Tokens.Walk(func(c *script.Cursor) {
+				if c.Here(0).Is("sparkComponents") {
+					c.Expression(c.I).Walk(func(component *script.Cursor) {
+						if t := component.Here(0); t.Kind == script.String {
+							module(t.Word(), s.Place(t), version)
+						}
+					})
+				}
+			})
 		}
 	}
-	raise(sparks, m.To.Resolved())
-	raise(scalas, spark.MustParseVersion(release.Scala))
-	return lint.Result{Files: 1}, plan.Edit(path, data, edits)
 }

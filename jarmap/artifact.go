@@ -35,9 +35,15 @@ type ArtifactMapping struct {
 	Note string
 	// FollowsSpark marks an artifact whose version is Spark's own.
 	FollowsSpark bool
+	// Ended marks ArtifactNoneKnown where no release exists, and not only none in the table.
+	Ended bool
 }
 
-type artifactRow struct{ pattern, target, becomes, version, keepFrom, note string }
+type artifactRow struct {
+	pattern, target, becomes, version, keepFrom, note string
+	// prefix is the plain start of pattern, which rules out most rows quickly.
+	prefix string
+}
 
 //go:embed artifacts.tsv
 var artifactTable string
@@ -45,7 +51,8 @@ var artifactTable string
 var artifactRows = sync.OnceValue(func() (rows []artifactRow) {
 	for fields := range spark.Rows(artifactTable) {
 		fields = append(fields, "") // most rows have no note
-		rows = append(rows, artifactRow{fields[0], fields[1], fields[2], fields[3], fields[4], fields[6]})
+		prefix := fields[0][:strings.IndexAny(fields[0]+"*", "{*?")]
+		rows = append(rows, artifactRow{fields[0], fields[1], fields[2], fields[3], fields[4], fields[6], prefix})
 	}
 	return rows
 })
@@ -55,7 +62,7 @@ var artifactRows = sync.OnceValue(func() (rows []artifactRow) {
 func MapArtifact(c Coordinate, to spark.Version) ArtifactMapping {
 	name, listed := c.Group+":"+c.Name(), false
 	for _, row := range artifactRows() {
-		if !doublestar.MatchUnvalidated(row.pattern, name) {
+		if !strings.HasPrefix(name, row.prefix) || !doublestar.MatchUnvalidated(row.pattern, name) {
 			continue
 		}
 		if row.covers(to) {
@@ -80,7 +87,7 @@ func (r artifactRow) covers(to spark.Version) bool {
 func (r artifactRow) apply(c Coordinate, to spark.Version) ArtifactMapping {
 	switch r.becomes {
 	case "none":
-		return ArtifactMapping{Status: ArtifactNoneKnown, Note: r.note}
+		return ArtifactMapping{Status: ArtifactNoneKnown, Note: r.note, Ended: true}
 	case "built in":
 		return ArtifactMapping{Status: ArtifactBuiltIn, Note: r.note}
 	}

@@ -1,0 +1,273 @@
+package build
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sparklift/build/internal/traced"
+	"sparklift/internal/edit"
+	"sparklift/internal/lint"
+	"sparklift/internal/rules"
+	"sparklift/internal/spark"
+	"sparklift/jarmap"
+)
+
+// Target is where a bump goes.
+type Target struct {
+	Spark spark.Version
+	// JarSuffix is added to the names of the project's own artifacts.
+	JarSuffix string
+}
+
+// Change is one thing that a bump moved. To is empty for a library that was taken out.
+type Change struct {
+	What string `json:"what"`
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// Outcome is a planned bump.
+type Outcome struct {
+	// Result holds what is left for a person, placed in the files as they will be.
+	lint.Result
+	Changes []Change
+	// After is the builds as they will be.
+	After *Set
+}
+
+// scala213OnSpark3 is what Spark 3's _2.13 modules are built with.
+const scala213OnSpark3 = "2.13.8"
+
+// bump moves one build. Each step sees the values that the steps before it left.
+type bump struct {
+	*Build
+	findings
+	target Target
+	// from is the build's Spark, and oldScala its binary version; scala is the full version to move to.
+	from            spark.Version
+	oldScala, scala string
+	changes         []Change
+	// blocked is set when something that must move is written outside the project.
+	blocked bool
+}
+
+// Bump plans to move each build's Spark, Scala, Java level and coupled libraries. If a
+// build file cannot be read it plans nothing. The set must not be used afterwards.
+func (s *Set) Bump(target Target, plan *edit.Plan) (Outcome, error) {
+	if problems := s.problems(); len(problems) > 0 {
+		return Outcome{Result: lint.Result{Problems: problems}, After: s}, nil
+	}
+	var outcome Outcome
+	moving := findings{}
+	for _, b := range s.Builds {
+		outcome.Changes = append(outcome.Changes, (&bump{Build: b, target: target}).run(moving)...)
+	}
+	s.reportNoSpark(moving)
+	changed, err := s.planEdits(plan)
+	if err != nil {
+		return outcome, err
+	}
+	options := s.options
+	options.Read = func(path string) ([]byte, error) {
+		if data, isChanged := changed[path]; isChanged {
+			return data, nil
+		}
+		return s.options.Read(path)
+	}
+	outcome.After, outcome.Changes = Load(s.seeds, options), unique(outcome.Changes)
+	left := outcome.After.inspect(target.Spark, true)
+	for file, all := range moving {
+		if now, _ := outcome.After.open(file.Path); now != nil {
+			for _, f := range all {
+				f.Span = shift(f.Span, file.Edits())
+				if !slices.ContainsFunc(left[now], func(other lint.Finding) bool { return other.Severity == lint.Error && other.Span.Overlaps(f.Span) }) {
+					left[now] = append(left[now], f)
+				}
+			}
+		}
+	}
+	outcome.Result = outcome.After.result(left)
+	return outcome, nil
+}
+
+// planEdits adds the files' changes to a plan, and returns their new content.
+func (s *Set) planEdits(plan *edit.Plan) (map[string][]byte, error) {
+	changed := map[string][]byte{}
+	for _, path := range slices.Sorted(maps.Keys(s.files)) {
+		file := s.files[path].file
+		if file == nil || len(file.Edits()) == 0 {
+			continue
+		}
+		before := []byte(file.Text)
+		after, err := edit.Apply(before, file.Edits())
+		if err = cmp.Or(err, plan.Write(s.shown(path), before, after)); err != nil {
+			return nil, err
+		}
+		changed[path] = after
+	}
+	return changed, nil
+}
+
+// shift returns where a span is once the edits are made.
+func shift(span edit.Span, edits []edit.Edit) edit.Span {
+	moved := func(offset int) int {
+		result := offset
+		for _, e := range edits {
+			if e.End <= offset {
+				result += len(e.Text) - e.Len()
+			} else if e.Start < offset {
+				result -= offset - e.Start
+			}
+		}
+		return result
+	}
+	return edit.Span{Start: moved(span.Start), End: moved(span.End)}
+}
+
+// reportNoSpark keeps a project whose Spark comes from elsewhere from passing as upgraded.
+func (s *Set) reportNoSpark(found findings) {
+	if slices.ContainsFunc(s.Builds, (*Build).usesSpark) {
+		return
+	}
+	for _, b := range s.Builds {
+		for _, file := range b.files {
+			if at := strings.Index(file.Text, "spark"); at >= 0 && !file.Outside {
+				found.add(remark{
+					rule: rules.UnresolvedVersion, message: "The build names no version of Apache Spark, so it was not changed.",
+					remedy: "If a parent, a plugin or the environment supplies Spark, move it there.",
+				}, file.At(edit.Span{Start: at, End: at + len("spark")}))
+				return
+			}
+		}
+	}
+}
+
+func (b *bump) run(found findings) []Change {
+	declarations := b.sparks()
+	if b.from, _ = sparkRange(declarations); b.from.IsZero() {
+		return nil
+	}
+	if b.from.Compare(b.target.Spark) > 0 {
+		found.add(remark{
+			rule: rules.NewerBuild, message: fmt.Sprintf("The build is on Spark %s, which is newer than the target, %s, so it was not changed.", b.from, b.target.Spark),
+			remedy: fmt.Sprintf("Name %s or a later Spark with --to.", b.from.Line()),
+		}, declarations[0].value.Written(), declarations[0].use)
+		return nil
+	}
+	b.findings = findings{}
+	if b.Tool == Python {
+		b.moveRequirements()
+	} else {
+		b.moveJVM()
+	}
+	if b.blocked {
+		for _, file := range b.files {
+			file.Discard()
+		}
+		return nil
+	}
+	for file, all := range b.findings {
+		found[file] = append(found[file], all...)
+	}
+	return b.changes
+}
+
+func (b *bump) moveJVM() {
+	b.oldScala = b.scalaInUse()
+	release, _ := spark.ReleaseOf(b.target.Spark)
+	if b.scala = release.Scala; scalaFor(b.target.Spark, b.oldScala) != release.ScalaBinary() {
+		b.scala = scala213OnSpark3
+	}
+	oldNames := b.artifactNames()
+	b.moveCrossScala()
+	b.moveScala(false) // first, in case Scala chooses Spark
+	if !b.moveSpark() {
+		b.blocked = true
+		return
+	}
+	b.moveScala(true)
+	b.moveSuffixes()
+	b.moveLibraries()
+	b.moveVariables()
+	b.moveJava()
+	b.renameArtifacts(oldNames)
+	slices.SortStableFunc(b.changes, func(x, y Change) int {
+		first := []string{"Java", "Scala", "Spark"}
+		return cmp.Compare(slices.Index(first, y.What), slices.Index(first, x.What))
+	})
+}
+
+// move changes one value and notes it. A value that is in part outside the project blocks the build.
+func (b *bump) move(what string, v traced.Value, want string, use traced.Place) bool {
+	from := v.String()
+	if !traced.Move(traced.Demand{Value: v, Want: want}) {
+		b.blocked = b.blocked || v.Outside() != nil && !use.File.Outside && what != "Java"
+		return false
+	}
+	if from != want && what != "" {
+		b.changes = append(b.changes, Change{what, from, want})
+	}
+	return true
+}
+
+// moveSpark reports whether the build now has the target's Spark anywhere.
+func (b *bump) moveSpark() (moved bool) {
+	to := b.target.Spark.Resolved()
+	for _, d := range b.sparks() {
+		text := d.value.String()
+		switch order := d.version.Compare(to); {
+		case d.version.IsZero() || d.ended:
+		case order > 0 || order == 0 && (text != d.version.String() || d.version.Patch >= to.Patch):
+			d.value.Hold()
+			moved = true
+		case b.move("Spark", d.value, to.String(), d.use):
+			moved = true
+			if rest := strings.TrimPrefix(text, d.version.String()); len(rest) > len(".+") && text[0] == d.version.String()[0] && !strings.Contains(rest, "SNAPSHOT") {
+				b.findings.add(remark{
+					rule: rules.CheckLibrary, message: fmt.Sprintf("Spark was a vendor's build, %s, and is now Apache's.", text), remedy: "Name the vendor's new build if the cluster has one.",
+				}, d.value.Written(), d.use)
+			}
+		}
+	}
+	return moved
+}
+
+func (b *bump) moveRequirements() {
+	to := b.target.Spark
+	b.blocked = true
+	for _, r := range b.requirements {
+		action, version := pythonPackage(r.name, to)
+		what := r.name
+		if r.name == pyspark {
+			action, version, what = "move", to.Resolved().String(), "Spark"
+		}
+		for _, v := range r.values() {
+			text := v.String()
+			spec := parseSpecifier(text)
+			if action != "move" || r.hashed || v.Unknown() != "" || len(spec) == 0 || r.name != pyspark && !spec.endsBefore(version) {
+				continue
+			}
+			want := raiseSpecifier(text, version, to.Exact || r.name != pyspark)
+			if traced.Move(traced.Demand{Value: v, Want: want}) {
+				b.blocked = b.blocked && r.name != pyspark
+				if want != text {
+					b.changes = append(b.changes, Change{what, spec.String(), parseSpecifier(want).String()})
+				}
+			}
+		}
+	}
+}
+
+// appendLines plans to add lines to the end of a file.
+func appendLines(file *traced.File, added ...string) {
+	newline := edit.Newline([]byte(file.Text))
+	text := strings.Join(added, newline) + newline
+	if file.Text != "" && !strings.HasSuffix(file.Text, "\n") {
+		text = newline + text
+	}
+	file.At(edit.Span{Start: len(file.Text), End: len(file.Text)}).Append(text)
+}

@@ -1,0 +1,160 @@
+package build
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sparklift/build/internal/traced"
+	"sparklift/internal/rules"
+	"sparklift/jarmap"
+)
+
+// libraryMove is a library as it was, and what the artifact table makes of it.
+type libraryMove struct {
+	library
+	was jarmap.Coordinate
+	jarmap.ArtifactMapping
+}
+
+func (b *bump) moveLibraries() {
+	var moves []libraryMove
+	mappings, movingFamilies := map[jarmap.Coordinate]jarmap.ArtifactMapping{}, map[string]bool{}
+	for _, l := range b.libraries() {
+		was := l.coordinate(traced.Value.Original, b.oldScala)
+		if _, known := mappings[was]; !known {
+			mappings[was] = l.mapping(was, b.target.Spark.Resolved())
+		}
+		moves = append(moves, libraryMove{l, was, mappings[was]})
+	}
+	raiseScalaTest(moves)
+	for _, m := range moves {
+		movingFamilies[family(m.was.Group)] = movingFamilies[family(m.was.Group)] || m.Status == jarmap.ArtifactReplaced
+	}
+	// A version that a library only happens to share must not move with the other's.
+	for _, m := range moves {
+		if m.Status != jarmap.ArtifactReplaced && !movingFamilies[family(m.was.Group)] {
+			m.version.Hold()
+		}
+	}
+	for _, m := range moves {
+		switch {
+		case m.isSpark() || m.at.File.Outside:
+		case m.Status == jarmap.ArtifactBuiltIn && m.whole.Len() > 0:
+			m.at.File.At(m.whole).Remove()
+			b.changes = append(b.changes, Change{What: named(m.library), From: m.was.Version})
+		case (m.Status == jarmap.ArtifactReplaced || m.Status == jarmap.ArtifactFits) && traced.Join(m.name, m.version).Unknown() == "":
+			b.moveLibrary(m)
+		}
+	}
+	for _, m := range moves {
+		now := m.coordinate(traced.Value.String, scalaBinary(b.scala))
+		if m.Status == jarmap.ArtifactUnlisted || m.version.Unknown() != "" && !m.isSpark() {
+			b.reportFollower(m, now, movingFamilies)
+		}
+		if !olderScala(now.ScalaBinary(), scalaBinary(b.scala)) {
+			b.moveExclusions(m.dependency)
+		}
+	}
+}
+
+// family returns the part of a group that libraries with one version share, such as com.fasterxml.jackson.
+func family(group string) string {
+	parts := strings.Split(group, ".")
+	return strings.Join(parts[:min(3, len(parts))], ".")
+}
+
+func (b *bump) moveLibrary(m libraryMove) {
+	to, name := m.To, m.To.Artifact
+	if m.FollowsSpark { // the build's own patch, which may be later than the target's
+		_, newest := sparkRange(b.sparks())
+		to.Version = newest.String()
+	}
+	keepsCross := m.cross.File != nil && to.Artifact != to.Name()
+	if keepsCross {
+		name = to.Name()
+	}
+	if !traced.Move(traced.Demand{Value: m.group, Want: to.Group}, traced.Demand{Value: m.name, Want: name}, traced.Demand{Value: m.version, Want: to.Version}) {
+		return // the inspection reports it
+	}
+	if m.cross.File != nil && !keepsCross {
+		m.cross.Replace("%")
+	}
+	if what := m.was.Group + ":" + m.was.Name(); to.Group != m.was.Group || to.Name() != m.was.Name() {
+		b.changes = append(b.changes, Change{what, m.was.Version, to.String()})
+	} else if to.Version != m.was.Version {
+		b.changes = append(b.changes, Change{what, m.was.Version, to.Version})
+	}
+	if m.Note != "" && b.from.Compare(b.target.Spark) < 0 {
+		b.findings.add(remark{rule: rules.CheckLibrary, message: fmt.Sprintf("%s:%s is now at %s.", to.Group, to.Name(), to.Version), remedy: m.Note}, m.at)
+	}
+}
+
+// reportFollower says so when a library that the table does not know now names another release.
+func (b *bump) reportFollower(m libraryMove, now jarmap.Coordinate, movingFamilies map[string]bool) {
+	r := remark{rule: rules.CheckLibrary, remedy: "See that this release exists; sparklift does not know the library."}
+	switch {
+	case now.Artifact != m.was.Artifact || now.Version != m.was.Version && !movingFamilies[family(now.Group)]:
+		r.message = fmt.Sprintf("%s follows the build's versions, and is now %s.", named(m.library), strings.TrimSuffix(now.String(), ":?"))
+	case now.ScalaBinary() != "" && olderScala(now.ScalaBinary(), scalaBinary(b.scala)) || b.from.Major == b.target.Spark.Major:
+		return
+	case strings.Contains(now.Group+":"+now.Artifact, "spark") && !strings.HasPrefix(now.Group, "com.sparkjava"):
+		r.message = fmt.Sprintf("%s was not changed, and may be tied to Spark %d.", named(m.library), b.from.Major)
+		r.remedy = "See that it has a release for the new Spark; sparklift does not know the library."
+	default:
+		return
+	}
+	b.findings.add(r, m.at)
+}
+
+// moveExclusions keeps exclusions matching what the library now brings.
+func (b *bump) moveExclusions(d *dependency) {
+	for _, exclusion := range d.exclusions {
+		for _, v := range exclusion() {
+			traced.Move(traced.Demand{Value: v, Want: b.withScala(v.String())})
+		}
+	}
+}
+
+// testingBaseScalaTest is the ScalaTest that spark-testing-base brings from its version 1.3 on.
+const testingBaseScalaTest = "3.2.17"
+
+func bringsScalaTest(c jarmap.Coordinate) bool {
+	_, own, _ := strings.Cut(c.Version, "_")
+	return c.Name() == "spark-testing-base" && jarmap.CompareVersions(own, "1.3") >= 0
+}
+
+func isScalaTest(c jarmap.Coordinate) bool {
+	return c.Group == "org.scalatest" && strings.HasPrefix(c.Artifact, "scalatest") || c.Group == "org.scalactic"
+}
+
+// raiseScalaTest moves ScalaTest with spark-testing-base, whose suites do not load on an older one.
+func raiseScalaTest(moves []libraryMove) {
+	if !slices.ContainsFunc(moves, func(m libraryMove) bool { return bringsScalaTest(m.To) }) {
+		return
+	}
+	for i, m := range moves {
+		if isScalaTest(m.To) && jarmap.CompareVersions(m.To.Version, "3.2") < 0 {
+			moves[i].To.Version, moves[i].Status = testingBaseScalaTest, jarmap.ArtifactReplaced
+		}
+	}
+}
+
+// ScalaTest returns the oldest ScalaTest that the builds compile their tests with, or "".
+func (s *Set) ScalaTest() (oldest string) {
+	for _, b := range s.Builds {
+		var named, brought string
+		for _, l := range b.libraries() {
+			if c := l.coordinate(traced.Value.String, "2.12"); bringsScalaTest(c) {
+				brought = testingBaseScalaTest
+			} else if isScalaTest(c) && c.Group == "org.scalatest" && l.version.Unknown() == "" {
+				named = c.Version
+			}
+		}
+		if version := cmp.Or(named, brought); version != "" && (oldest == "" || jarmap.CompareVersions(version, oldest) < 0) {
+			oldest = version
+		}
+	}
+	return oldest
+}

@@ -1,0 +1,123 @@
+package build
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sparklift/build/internal/traced"
+	"sparklift/internal/edit"
+	"sparklift/internal/rules"
+)
+
+// artifactNames returns what the build's jars are called now: first the published name, then those of files.
+func (b *bump) artifactNames() (names []string) {
+	for _, v := range current(b.names) {
+		names = append(names, v.String())
+		break
+	}
+	for _, v := range current(b.jarNames) {
+		names = append(names, v.String())
+	}
+	return names
+}
+
+// stemOf returns a name up to its Scala suffix or extension.
+func stemOf(name string) string {
+	if at := strings.LastIndex(name, "_2.1"); at > 0 {
+		return name[:at]
+	}
+	return strings.TrimSuffix(name, ".jar")
+}
+
+// renameArtifacts adds the jar suffix, or says that the new jar will have the old one's name.
+func (b *bump) renameArtifacts(oldNames []string) {
+	suffix := b.target.JarSuffix
+	if suffix == "" {
+		b.reportSameName(oldNames)
+		return
+	}
+	var ownPieces []traced.Place
+	for s, v := range current(b.names) {
+		for _, piece := range v.Pieces {
+			ownPieces = append(ownPieces, piece.Place)
+		}
+		b.rename(s, v)
+	}
+	for s, v := range current(b.jarNames) {
+		followsName := v.Unknown() != "" || slices.ContainsFunc(v.Pieces, func(p traced.Piece) bool {
+			return p.File != nil && slices.Contains(ownPieces, p.Place) && !strings.HasPrefix(p.Text, "2.1")
+		})
+		if !followsName {
+			b.rename(s, v)
+		}
+	}
+	if main := b.files[0]; len(b.names) == 0 && !main.Outside && !strings.Contains(main.Text, jarSuffixComment) {
+		statement := map[string]string{
+			".sbt":    `moduleName := moduleName.value + %q`,
+			".gradle": `allprojects { tasks.withType(Jar).configureEach { archiveBaseName.set(project.name + %q) } }`,
+			".kts":    `allprojects { tasks.withType<Jar>().configureEach { archiveBaseName.set(project.name + %q) } }`,
+		}[filepath.Ext(main.Path)]
+		if statement == "" {
+			b.reportSameName(oldNames)
+			return
+		}
+		appendLines(main, "", jarSuffixComment, fmt.Sprintf(statement, suffix))
+		b.changes = append(b.changes, Change{"artifact", "NAME", "NAME" + suffix})
+	}
+}
+
+const jarSuffixComment = "// The suffix keeps this jar apart from the one for the old Spark."
+
+// rename puts the suffix into the name's own text. A variable is changed only if it is the whole name, since others may share a part.
+func (b *bump) rename(s setting, v traced.Value) {
+	from, suffix := v.String(), b.target.JarSuffix
+	stem := stemOf(from)
+	if strings.HasSuffix(stem, suffix) || s.at.File.Outside {
+		return
+	}
+	want, at := stem+suffix+from[len(stem):], len(stem)
+	renamed := slices.ContainsFunc(v.Pieces, func(piece traced.Piece) bool {
+		text := piece.String()
+		if at >= 0 && at <= len(text) && piece.File != nil && !piece.File.Outside && (len(v.Pieces) == 1 || s.at.File == piece.File && s.at.Contains(piece.Span)) {
+			piece.Replace(text[:at] + suffix + text[at:])
+			return true
+		}
+		at -= len(text)
+		return false
+	})
+	if site := v.Sites[len(v.Sites)-1]; !renamed && b.Tool == Maven && stem == from {
+		site.Refer(site.Source()+suffix, want)
+	} else if !renamed && stem == from {
+		site.Refer(site.Source()+` + "`+suffix+`"`, want)
+	} else if !renamed {
+		b.findings.add(remark{rule: rules.SameJarName, message: "The suffix could not be added to this name.", remedy: "Add " + suffix + " to it."}, s.at)
+		return
+	}
+	b.changes = append(b.changes, Change{"artifact", from, want})
+}
+
+func (b *bump) reportSameName(oldNames []string) {
+	if b.from.Major == b.target.Spark.Major {
+		return
+	}
+	r := remark{
+		rule: rules.SameJarName, message: "The new jar has the old one's name, so publishing it replaces the jar that the old Spark runs.",
+		remedy: fmt.Sprintf("Run again with --jar-suffix=-%d to publish both.", b.target.Spark.Major),
+	}
+	newNames, settings := b.artifactNames(), b.jarNames
+	sbtAddsSuffix := b.Tool == Sbt && b.oldScala != scalaBinary(b.scala) && !slices.ContainsFunc(b.files, func(file *traced.File) bool { return strings.Contains(file.Text, "crossPaths := false") })
+	if len(b.names) > 0 {
+		settings = append(b.names[:1:1], settings...)
+	} else if !sbtAddsSuffix {
+		b.findings.add(r, b.sparks()[0].value.Written(), b.files[0].At(edit.Span{}))
+		return
+	}
+	for i, name := range newNames {
+		if i < len(oldNames) && i < len(settings) && name == oldNames[i] && (!sbtAddsSuffix || i > 0 || len(b.names) == 0) {
+			b.findings.add(r, settings[i].at)
+			return
+		}
+	}
+}

@@ -1,0 +1,103 @@
+package build
+
+// raisedScala returns the Scala that a full or a binary version becomes.
+func (b *bump) raisedScala(text string) string {
+	want := b.scala
+	if strings.Count(text, ".") == 1 || text == "" {
+		want = scalaBinary(want)
+	}
+	if scalaBinary(text) == "" || jarmap.CompareVersions(text, want) >= 0 {
+		return text
+	}
+	return want
+}
+
+func (b *bump) moveScala(conditional bool) {
+	for s, v := range current(b.scala) {
+		if v.Unknown() == "" && (conditional || !v.Conditional) && !b.pointAtKeptScala(s, v) {
+			what := map[bool]string{true: "Scala"}[strings.Count(v.String(), ".") > 1]
+			b.move(what, v, b.raisedScala(v.String()), s.at)
+		}
+	}
+	if main := b.files[0]; conditional && b.Tool == Sbt && len(b.scala) == 0 && b.oldScala != scalaBinary(b.scala) && filepath.Ext(main.Path) == ".sbt" && !main.Outside {
+		appendLines(main, "", fmt.Sprintf("scalaVersion := %q", b.scala))
+		b.changes = append(b.changes, Change{"Scala", b.oldScala, b.scala})
+	}
+}
+
+// moveCrossScala leaves one entry for the new Scala in each list, and none for those before it.
+func (b *bump) moveCrossScala() {
+	for s, list := range current(b.crossScala) {
+		keep := -1
+		for i, item := range list.Items {
+			if binary := scalaBinary(item.String()); binary != "" && !olderScala(scalaBinary(b.scala), binary) &&
+				(keep < 0 || jarmap.CompareVersions(item.String(), list.Items[keep].String()) > 0) {
+				keep = i
+			}
+		}
+		for i, item := range list.Items {
+			site := item.Sites[len(item.Sites)-1]
+			if i == keep {
+				b.move("Scala", item, b.raisedScala(item.String()), s.at)
+			} else if olderScala(scalaBinary(item.String()), scalaBinary(b.scala)) && !site.File.Outside {
+				removeItem(site.Place, i < keep)
+			}
+		}
+	}
+}
+
+// removeItem takes an item out with the comma on the side of the item that stays.
+func removeItem(item traced.Place, keptFollows bool) {
+	span := listItem(item.File, item.Span)
+	if before := strings.TrimRight(item.File.Text[:item.Start], " \t\r\n"); !keptFollows && strings.HasSuffix(before, ",") && !isInert(item.File, len(before)-1) {
+		span = edit.Span{Start: len(before) - 1, End: item.End}
+	}
+	item.File.At(span).Remove()
+}
+
+// pointAtKeptScala turns "scalaVersion := scala211" into "scala212" where the cross build had both, instead of changing what scala211 means.
+func (b *bump) pointAtKeptScala(s setting, v traced.Value) bool {
+	if !olderScala(scalaBinary(v.String()), scalaBinary(b.scala)) || !strings.Contains(s.at.Source(), strings.TrimPrefix(scalaBinary(v.String()), "2.")) || s.at.File.Outside {
+		return false
+	}
+	for _, list := range current(b.crossScala) {
+		for _, item := range list.Items {
+			site := item.Sites[len(item.Sites)-1]
+			if name := site.Source(); scalaBinary(item.String()) == scalaBinary(b.scala) && site.File == s.at.File && !strings.ContainsAny(name+s.at.Source(), `"(`) {
+				b.changes = append(b.changes, Change{"Scala", v.String(), item.String()})
+				traced.Site{Place: s.at}.Refer(name, item.String())
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// withScala returns a name with the new suffix in place of an older one.
+func (b *bump) withScala(name string) string {
+	return scalaSuffix().ReplaceAllStringFunc(name, func(suffix string) string {
+		if olderScala(suffix[1:], scalaBinary(b.scala)) {
+			return "_" + scalaBinary(b.scala)
+		}
+		return suffix
+	})
+}
+
+var scalaSuffix = pattern(`_2\.1[0-2]\b`)
+
+// moveSuffixes moves the Scala suffix of Spark's modules and of the project's own.
+func (b *bump) moveSuffixes() {
+	for _, l := range b.libraries() {
+		if version := sparkVersion(l.version.String()); l.isSpark() && (version.AtLeast(b.target.Spark) || l.optional && version.IsZero()) &&
+			l.mapping(l.coordinate(traced.Value.String, b.oldScala), b.target.Spark).FollowsSpark {
+			b.move("", l.name, b.withScala(l.name.String()), l.at)
+		}
+	}
+	for s, v := range current(slices.Concat(b.names, b.jarNames)) {
+		b.move("", v, b.withScala(v.String()), s.at)
+	}
+	if !slices.ContainsFunc(b.changes, func(c Change) bool { return c.What == "Scala" }) && olderScala(b.oldScala, scalaBinary(b.scala)) {
+		b.changes = append(b.changes, Change{"Scala", b.oldScala, scalaBinary(b.scala)})
+	}
+}
+

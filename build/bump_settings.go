@@ -1,0 +1,72 @@
+package build
+
+var (
+	sparkVariable = pattern(`(?i)^(apache[._-]?)?spark([._-]?(binary|major|minor|compat|short|base|release|full|version|ver))*$`)
+	scalaVariable = pattern(`(?i)^scala([._-]?(binary|bin|major|minor|compat|short|base|tools|main|full|lang|library|version|ver))+$`)
+)
+
+func isSparkVariable(name string) bool {
+	return strings.Contains(strings.ToLower(name), "spark") && sparkVariable().MatchString(name)
+}
+
+// moveVariables moves a second variable that plainly carries Spark's or Scala's version,
+// such as scala.compat.version, which plugins read. Those that libraries use are held by now.
+func (b *bump) moveVariables() {
+	for s, v := range current(b.variables) {
+		text, want := v.String(), b.target.Spark.Resolved().String()
+		switch {
+		case len(v.Pieces) != 1 || v.Pieces[0].File == nil || v.Pieces[0].Place != v.Written() || !s.at.Contains(v.Pieces[0].Span) || b.namesFolder(s.name):
+			continue
+		case scalaVariable().MatchString(s.name) && scalaBinary(text) == b.oldScala:
+			want = b.raisedScala(text)
+		case !isSparkVariable(s.name) || b.from.Compare(b.target.Spark) == 0:
+			continue
+		case text == b.from.Line().String():
+			want = b.target.Spark.Line().String()
+		case text != b.from.String():
+			continue
+		}
+		traced.Move(traced.Demand{Value: traced.Value{Pieces: v.Pieces}, Want: want})
+	}
+}
+
+// namesFolder reports whether a variable is part of a source folder's name, which would not exist for a new version.
+func (b *bump) namesFolder(name string) bool {
+	if !isSparkVariable(name) {
+		return false
+	}
+	for _, file := range b.files {
+		for line := range strings.Lines(file.Text) {
+			if strings.Contains(line, name) && strings.Contains(line, "src") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var jvmTarget = pattern(`-target:jvm-(1\.[5-7])\b`)
+
+func (b *bump) moveJava() {
+	release, _ := spark.ReleaseOf(b.target.Spark)
+	for s, v := range current(b.java) {
+		text, want := v.String(), fmt.Sprint(release.Java)
+		if release.Java == 8 && len(text) > 2 {
+			want = text[:2] + want
+		}
+		if level := javaLevel(text); level > 0 && level < release.Java {
+			b.move("Java", v, want, s.at)
+		}
+	}
+	for _, file := range b.files {
+		if !strings.Contains(file.Text, "-target:jvm-") || file.Outside {
+			continue
+		}
+		for _, match := range jvmTarget().FindAllStringSubmatchIndex(file.Text, -1) {
+			if at := part(file.At(edit.Span{}), match, 1); !isInert(file, at.Start) && b.live(at) {
+				at.Replace("1.8")
+			}
+		}
+	}
+}
+

@@ -1,0 +1,268 @@
+package build
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sparklift/build/internal/script"
+	"sparklift/build/internal/traced"
+	"sparklift/internal/edit"
+)
+
+func (s *Set) readGradle(paths []string) (builds []*Build) {
+	for root, seeds := range byRoot(paths, s.gradleRoot) {
+		b, program := &Build{Tool: Gradle, Dir: root}, &script.Program{}
+		queue := slices.Concat(projectFiles(root), list(root, ".gradle", ".gradle.kts"), list(filepath.Join(root, "gradle"), ".gradle", ".gradle.kts", ".toml"),
+			listBelow(filepath.Join(root, "buildSrc", "src", "main"), ".kt", ".groovy", ".gradle", ".gradle.kts"))
+		for _, seed := range seeds {
+			for dir := filepath.Dir(seed); len(dir) > len(root); dir = filepath.Dir(dir) {
+				queue = append(queue, projectFiles(dir)...)
+			}
+			queue = append(queue, seed)
+		}
+		read := map[string]bool{}
+		for i := 0; i < len(queue); i++ {
+			// buildSrc's own build compiles the build's code, not the project's.
+			if path := queue[i]; !read[path] && filepath.Dir(path) != filepath.Join(root, "buildSrc") && filepath.Base(path) != gradleScript {
+				read[path] = true
+				if code := s.readScript(b, program, path); code != nil && s.wantsModules() {
+					queue = append(queue, s.gradleReferences(root, code)...)
+				}
+			}
+		}
+		b.readGradleProgram(program)
+		s.readGradleWrapper(b)
+		builds = append(builds, b)
+	}
+	return builds
+}
+
+func projectFiles(dir string) []string {
+	return []string{filepath.Join(dir, "build.gradle"), filepath.Join(dir, "build.gradle.kts"), filepath.Join(dir, "gradle.properties")}
+}
+
+func (s *Set) gradleRoot(dir string) string {
+	if before, _, found := strings.Cut(dir+"/", "/buildSrc/"); found {
+		dir = before
+	} else if filepath.Base(dir) == "gradle" && !s.exists(filepath.Join(dir, "build.gradle")) && !s.exists(filepath.Join(dir, "build.gradle.kts")) {
+		dir = filepath.Dir(dir)
+	}
+	for above := range upFrom(dir) {
+		if s.exists(filepath.Join(above, "settings.gradle")) || s.exists(filepath.Join(above, "settings.gradle.kts")) {
+			return above
+		}
+	}
+	return dir
+}
+
+// gradleReferences returns the files that a script names: included projects, applied scripts and loaded properties.
+func (s *Set) gradleReferences(root string, code *script.Script) (paths []string) {
+	isSettings := strings.HasPrefix(filepath.Base(code.Path), "settings.")
+	code.Tokens.Walk(func(c *script.Cursor) {
+		t := c.Here(0)
+		if t.Kind != script.String || t.Kids.Last().Kind != script.Chars {
+			return
+		}
+		switch name := strings.TrimLeft(t.Kids.Last().Text, "/:"); {
+		case !filepath.IsLocal(name):
+		case strings.HasSuffix(name, ".gradle"), strings.HasSuffix(name, ".gradle.kts"), strings.HasSuffix(name, ".properties") && strings.Contains(name, "version"):
+			paths = append(paths, filepath.Join(root, name), filepath.Join(filepath.Dir(code.Path), name))
+		case isSettings && (s.moduleLimit == 0 || len(paths) < s.moduleLimit):
+			paths = append(paths, projectFiles(filepath.Join(root, strings.ReplaceAll(name, ":", "/")))...)
+		}
+	})
+	return paths
+}
+
+var wrapperVersion = pattern(`(?m)^distributionUrl.*gradle-(\d[\d.]*)-`)
+
+func (s *Set) readGradleWrapper(b *Build) {
+	if file, err := s.open(filepath.Join(b.Dir, "gradle", "wrapper", "gradle-wrapper.properties")); err == nil {
+		if match := wrapperVersion().FindStringSubmatchIndex(file.Text); match != nil {
+			b.tools = append(b.tools, literal("Gradle", part(file.At(edit.Span{}), match, 1)))
+		}
+	}
+}
+
+func (b *Build) readGradleProgram(program *script.Program) {
+	for _, s := range b.scripts {
+		if s.Dialect == script.TOML {
+			b.readCatalog(program, s)
+		}
+	}
+	for _, s := range b.scripts {
+		if s.Dialect != script.TOML {
+			s.Tokens.Walk(func(c *script.Cursor) {
+				b.readJavacOption(s, c)
+				b.readGradleSetting(s, c)
+				b.readGradleDependency(s, c)
+			})
+		}
+	}
+	b.addVariables(program)
+}
+
+func (b *Build) readGradleSetting(s *script.Script, c *script.Cursor) {
+	if c.Here(0).Kind != script.Name {
+		return
+	}
+	var value script.Tokens
+	switch next := c.Here(1); {
+	case next.Is("="):
+		value = c.Expression(c.I + 2)
+	case next.Is(".") && c.Here(2).Is("set", "of"):
+		value = c.Here(3).Kids
+	case next.Is("("):
+		value = next.Kids
+	case next.Kind != script.Operator && !next.Newline:
+		value = c.Expression(c.I + 1)
+	}
+	switch name := c.Here(0).Text; {
+	case strings.HasPrefix(name, "VERSION_") && c.Here(-2).Is("JavaVersion") && !strings.ContainsAny(c.Here(-3).Text, "<>!(") && !c.Here(-3).Is("==") && !c.Within("if", "isCompatibleWith"):
+		b.java = append(b.java, literal("", s.At(edit.Span{Start: c.Here(0).Start + len("VERSION_"), End: c.Here(0).End})))
+	case len(value) == 0:
+	case name == "sourceCompatibility", name == "targetCompatibility", name == "JavaLanguageVersion", name == "jvmToolchain", name == "release" && c.Here(-2).Is("options"):
+		b.java = append(b.java, settingAt(s, value))
+	case name == "scalaVersion" && c.Parent.Label() == "scala":
+		b.scala = append(b.scala, settingAt(s, value))
+	case name == "archivesBaseName", name == "archivesName", name == "artifactId" && !c.Here(-1).Is("."):
+		b.names = append(b.names, settingAt(s, value))
+	case name == "archiveName", name == "archiveFileName", name == "baseName", name == "archiveBaseName":
+		b.jarNames = append(b.jarNames, settingAt(s, value))
+	}
+}
+
+func (b *Build) readGradleDependency(s *script.Script, c *script.Cursor) {
+	t, before := c.Here(0), c.Here(-1)
+	var parts func() []library
+	var written script.Tokens
+	switch {
+	case t.Is("group") && c.Here(1).Is(":", "=") && (c.I == 0 || !t.Newline || before.Is(",")):
+		written, parts = mapNotation(s, c)
+	case t.Kind == script.String && c.I == 0 && c.Parent != nil && c.Parent.Here(0).Is("(") && c.Parent.Parent.Label() == "dependencies" && !strings.Contains(s.Place(t).Source(), ":"):
+		if args := c.Split(","); len(args) == 3 { // Kotlin's ("group", "name", "version")
+			written, parts = c.Tokens, combine(s.Expr(args[0]), s.Expr(args[1]), s.Expr(args[2]))
+		}
+	case t.Kind == script.String && !before.Is("+", "==", "!=") && strings.Contains(s.Place(t).Source(), ":"):
+		written = c.Expression(c.I)
+		if end := written.Index("{", "?", ":", "because"); end > 0 {
+			written = written[:end]
+		}
+		parts = stringNotation(s.Expr(written))
+	}
+	if parts == nil || servesTheTool(s, c, "classpath", "plugins", "pluginManagement", "zinc", "scalafix", "exclude", "substitute", "relocate", "project") && !c.Within("dependencies") ||
+		servesTheTool(s, c, "classpath", "zinc", "scalafix", "exclude") {
+		return
+	}
+	d := &dependency{at: s.Place(written...), parts: parts, condition: condition{script: s}}
+	if all := d.libraries(); len(all) > 0 {
+		d.optional = all[0].version.Unknown() == managedElsewhere
+	}
+	statement := c
+	if c.Parent != nil && c.Parent.Here(0).Is("(") && len(written) == len(c.Tokens) {
+		statement = c.Parent
+	}
+	if whole := statement.Expression(max(0, statement.I-1)); statement.Parent.Label() == "dependencies" && statement.Here(-1).Kind == script.Name &&
+		statement.Here(-1).Newline && !statement.At(statement.I-1+len(whole)).Is(",") {
+		d.whole = wholeLines(s.File, whole.Span())
+	}
+	b.add(d)
+}
+
+const managedElsewhere = "the dependency names none, so it comes from a platform or a plugin"
+
+// mapNotation reads group: a, name: b, version: c, in any order, where c is at group.
+func mapNotation(s *script.Script, c *script.Cursor) (written script.Tokens, parts func() []library) {
+	start := c.I
+	for c.At(start-1).Is(",") && c.At(start-3).Is(":", "=") {
+		start -= 4
+	}
+	fields, end := map[string]traced.Expr{"version": noVersion(managedElsewhere)}, start
+	for start >= 0 && c.At(end).Kind == script.Name && c.At(end+1).Is(":", "=") {
+		value := c.Expression(end + 2)
+		fields[c.At(end).Text], written = s.Expr(value), c.Tokens[start:end+2+len(value)]
+		if end += 3 + len(value); !c.At(end - 1).Is(",") {
+			break
+		}
+	}
+	if fields["group"] == nil || fields["name"] == nil {
+		return nil, nil
+	}
+	return written, combine(fields["group"], fields["name"], fields["version"])
+}
+
+var coordinateStart = pattern(`^[A-Za-z][\w.-]*:[\w.?-]+(:|$)`)
+
+// stringNotation reads "group:name:version:classifier@type".
+func stringNotation(coordinate traced.Expr) func() []library {
+	return func() (all []library) {
+		for _, v := range coordinate() {
+			if !coordinateStart().MatchString(v.String()) {
+				continue
+			}
+			if fields := append(v.Fields(":"), traced.Unknown(managedElsewhere)); len(fields) >= 3 {
+				all = append(all, library{group: fields[0], name: fields[1], version: fields[2].Before("@")})
+			}
+		}
+		return all
+	}
+}
+
+// readCatalog reads a version catalog. Scripts reach its versions as libs.versions.a.b.
+func (b *Build) readCatalog(program *script.Program, s *script.Script) {
+	accessor := strings.NewReplacer("-", ".", "_", ".")
+	libraries, versions := map[string]map[string]script.Tokens{}, map[string]script.Tokens{}
+	var aliases []string
+	for _, entry := range s.Entries() {
+		if len(entry.Path) < 2 || entry.Value.At(0).Word() == "" {
+			continue
+		}
+		switch table, alias := entry.Path[0], entry.Path[1]; table {
+		case "versions":
+			versions[alias] = entry.Value
+			program.Define("versions", accessor.Replace(alias), s.Place(entry.Value[0].Kids...))
+		case "libraries":
+			if libraries[alias] == nil {
+				libraries[alias], aliases = map[string]script.Tokens{}, append(aliases, alias)
+			}
+			libraries[alias][strings.Join(entry.Path[2:], ".")] = entry.Value
+		}
+	}
+	for _, alias := range aliases {
+		if d := catalogLibrary(s, libraries[alias], versions); d != nil {
+			b.add(d)
+		}
+	}
+}
+
+func catalogLibrary(s *script.Script, fields, versions map[string]script.Tokens) *dependency {
+	version := noVersion(managedElsewhere)
+	for _, key := range []string{"version.prefer", "version.require", "version.strictly", "version"} {
+		if fields[key] != nil {
+			version = s.Expr(fields[key])
+		}
+	}
+	if reference := fields["version.ref"]; reference != nil {
+		version = noVersion("the catalog has no version `" + reference[0].Word() + "`")
+		if written := versions[reference[0].Word()]; written != nil {
+			version = s.Expr(written)
+		}
+	}
+	switch {
+	case fields[""] != nil:
+		return &dependency{at: s.Place(fields[""]...), parts: stringNotation(s.Expr(fields[""]))}
+	case fields["group"] != nil && fields["name"] != nil:
+		return &dependency{at: s.Place(fields["name"]...), parts: combine(s.Expr(fields["group"]), s.Expr(fields["name"]), version)}
+	case fields["module"] != nil:
+		module := stringNotation(s.Expr(fields["module"]))
+		return &dependency{at: s.Place(fields["module"]...), parts: func() []library {
+			all := module()
+			for i := range all {
+				all[i].version = version()[0]
+			}
+			return all
+		}}
+	}
+	return nil
+}

@@ -1,0 +1,282 @@
+package build
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sparklift/build/internal/traced"
+	"sparklift/internal/lint"
+	"sparklift/internal/rules"
+	"sparklift/internal/spark"
+	"sparklift/jarmap"
+)
+
+const bumpRemedy = "Run `sparklift build bump`."
+
+// inspection judges one build against one Spark.
+type inspection struct {
+	*Build
+	findings
+	to spark.Version
+	// bumping is set after a bump, when what could not be read is an error.
+	bumping bool
+}
+
+// Check reports what stands between the builds and the target. A build that is not
+// upgraded yet gets one finding for that; an upgraded one is held to its own Spark.
+func (s *Set) Check(to spark.Version) lint.Result { return s.result(s.inspect(to, false)) }
+
+func (s *Set) inspect(to spark.Version, bumping bool) findings {
+	found := findings{}
+	for _, b := range s.Builds {
+		if !b.usesSpark() {
+			continue
+		}
+		i := inspection{b, found, to, bumping}
+		i.unresolved()
+		own := b.ownSpark(to)
+		if !own.AtLeast(to) {
+			i.notUpgraded()
+		}
+		if own.IsZero() {
+			continue
+		}
+		i.to = own
+		i.dependencies()
+		i.environment()
+		i.mentions()
+		s.inspectNeighbours(i)
+	}
+	return found
+}
+
+// Regressions returns what is wrong in the upgraded builds after a change, and what was so before it by
+// the same measure. A build that was upgraded is held to the Spark that it had, so a revert is seen too.
+func Regressions(before, after *Set, to spark.Version) (was, now lint.Result) {
+	old, found := findings{}, findings{}
+	for _, b := range after.Builds {
+		own := b.ownSpark(to)
+		earlier := slices.DeleteFunc(slices.Clone(before.Builds), func(other *Build) bool { return !other.sharesFile(b) })
+		for _, other := range earlier {
+			had := other.ownSpark(to)
+			if _, newest := sparkRange(b.sparks()); had.AtLeast(to) && !newest.AtLeast(had) {
+				had = to.Line() // going back as far as the target is a choice
+			}
+			if had.AtLeast(own) {
+				own = had
+			}
+		}
+		if own.IsZero() {
+			continue
+		}
+		inspection{Build: b, findings: found, to: own}.dependencies()
+		for _, other := range earlier {
+			inspection{Build: other, findings: old, to: own}.dependencies()
+		}
+	}
+	was, now = before.result(old), after.result(found)
+	now.Problems = slices.DeleteFunc(now.Problems, func(p lint.Problem) bool {
+		return slices.ContainsFunc(was.Problems, func(other lint.Problem) bool { return other.Path == p.Path })
+	})
+	return was, now
+}
+
+func (b *Build) sharesFile(other *Build) bool {
+	return b.Tool == other.Tool && (b.Dir == other.Dir || len(b.files) > 0 && slices.ContainsFunc(other.files, func(file *traced.File) bool { return file.Path == b.files[0].Path }))
+}
+
+// ownSpark returns the release line that the build was upgraded to, or zero if it was not.
+func (b *Build) ownSpark(target spark.Version) (own spark.Version) {
+	for _, d := range b.sparks() {
+		line := d.version.Line()
+		if _, known := spark.ReleaseOf(line); !known || line.Major < 3 {
+			continue
+		}
+		if own.IsZero() || target.AtLeast(line) && (line.AtLeast(own) || !target.AtLeast(own)) || !target.AtLeast(own) && own.AtLeast(line) {
+			own = line
+		}
+	}
+	return own
+}
+
+func (i inspection) unresolved() {
+	r := remark{rule: rules.UnresolvedVersion, remedy: "Change it where it is written, then run `sparklift build bump` for the rest."}
+	if i.bumping {
+		r.severity = lint.Error
+	}
+	declarations := i.sparks()
+	oldest, _ := sparkRange(declarations)
+	var reported []string
+	for _, d := range declarations {
+		r.message = "Spark's version could not be resolved: " + cmp.Or(d.value.Unknown(), fmt.Sprintf("%q is not a version", d.value.String())) + "."
+		if d.version.IsZero() && (!d.optional || oldest.IsZero()) && !slices.Contains(reported, r.message) {
+			reported = append(reported, r.message)
+			i.add(r, d.use)
+		}
+	}
+	if !i.bumping || oldest.IsZero() {
+		return
+	}
+	for s, v := range current(i.scala) {
+		if r.message = "Scala's version could not be resolved: " + v.Unknown() + "."; v.Unknown() != "" && !s.optional && !slices.Contains(reported, r.message) {
+			reported = append(reported, r.message)
+			i.add(r, s.at)
+		}
+	}
+	for _, l := range i.libraries() {
+		r.message = "The Scala suffix of Spark's modules could not be resolved: " + l.name.Unknown() + "."
+		if l.isSpark() && l.cross.File == nil && strings.HasSuffix(l.name.String(), "?") && !l.optional && !slices.Contains(reported, r.message) {
+			reported = append(reported, r.message)
+			i.add(r, l.at)
+		}
+	}
+}
+
+// notUpgraded says so once, with the libraries that a bump will not be able to move.
+func (i inspection) notUpgraded() {
+	for _, d := range i.sparks() {
+		if d.version.IsZero() || d.version.AtLeast(i.to) || i.Tool == Python && !parseSpecifier(d.value.String()).endsBefore(i.to.Line().String()) || d.use.File.Outside {
+			continue
+		}
+		r := remark{rule: rules.OldBuild, message: fmt.Sprintf("The build is on Spark %s.", d.version), remedy: "Run `sparklift upgrade`, or `sparklift build bump` for the build alone."}
+		if outside := d.value.Outside(); outside != nil {
+			r.message = fmt.Sprintf("The build is on Spark %s, which is written outside the project, in %s.", d.version, relativeTo(d.use.File, outside))
+			r.remedy = "Run sparklift in the folder that holds both."
+		} else if d.version.Major == i.to.Major {
+			r.severity = lint.Note
+		}
+		if i.bumping {
+			r.severity = lint.Error
+		}
+		i.add(r, d.value.Written(), d.use)
+		break
+	}
+	for _, l := range i.libraries() {
+		if m := l.mapping(l.coordinate(traced.Value.String, "2.11"), i.to); m.Ended {
+			i.add(noEquivalent(l, m, i.to), l.at)
+		}
+	}
+}
+
+func noEquivalent(l library, m jarmap.ArtifactMapping, to spark.Version) remark {
+	return remark{
+		rule: rules.NoEquivalent, message: fmt.Sprintf("%s has no known release for Spark %d.", named(l), to.Major),
+		remedy: cmp.Or(m.Note, fmt.Sprintf("Find one for Spark %s, or take the library out.", to.Line())),
+	}
+}
+
+// scalaFor returns the binary version that a build on a Spark has. Spark 3.2 to 3.5 may keep 2.13.
+func scalaFor(to spark.Version, inUse string) string {
+	release, _ := spark.ReleaseOf(to)
+	if inUse == "2.13" && to.AtLeast(spark.V(3, 2)) {
+		return inUse
+	}
+	return release.ScalaBinary()
+}
+
+// dependencies reports what does not fit the build's Spark.
+func (i inspection) dependencies() {
+	for _, d := range i.sparks() {
+		if d.version.IsZero() || d.version.AtLeast(i.to) || d.ended || i.Tool == Python && !parseSpecifier(d.value.String()).endsBefore(i.to.String()) {
+			continue
+		}
+		r := remark{rule: rules.OldDependency, message: fmt.Sprintf("The build depends on Spark %s.", d.version), remedy: bumpRemedy}
+		if d.version.Major == i.to.Major {
+			r.severity = lint.Warning
+		}
+		i.add(r, d.value.Written(), d.use)
+	}
+	inUse := i.scalaInUse()
+	scala := scalaFor(i.to, inUse)
+	oldScala := func(v traced.Value, at traced.Place) {
+		if olderScala(scalaBinary(v.String()), scala) {
+			message := fmt.Sprintf("Spark %d has no build for Scala %s.", i.to.Major, scalaBinary(v.String()))
+			i.add(remark{rule: rules.OldDependency, message: message, remedy: "Use Scala " + scala + "."}, v.Written(), at)
+		}
+	}
+	for s, v := range current(i.scala) {
+		oldScala(v, s.at)
+	}
+	for s, list := range current(i.crossScala) {
+		for _, item := range list.Items {
+			oldScala(item, s.at)
+		}
+	}
+	for _, l := range i.libraries() {
+		i.library(l, scala)
+	}
+	i.pythonPackages()
+}
+
+func (i inspection) library(l library, scala string) {
+	c := l.coordinate(traced.Value.String, scala)
+	m, oldSuffix := l.mapping(c, i.to), olderScala(c.ScalaBinary(), scala)
+	r := remark{rule: rules.OldDependency, remedy: bumpRemedy}
+	switch {
+	case m.Status == jarmap.ArtifactNoneKnown:
+		if r = noEquivalent(l, m, i.to); !m.Ended && !oldSuffix && !i.bumping {
+			r.severity = lint.Warning // it may be a release that the table does not know yet
+		}
+	case m.Status == jarmap.ArtifactBuiltIn:
+		r.message, r.remedy = fmt.Sprintf("%s is built into Spark %d, and is not published for it.", named(l), i.to.Major), "Take the dependency out."
+	case oldSuffix:
+		r.message = fmt.Sprintf("%s is built for Scala %s.", named(l), c.ScalaBinary())
+		if m.Status == jarmap.ArtifactUnlisted || l.version.Unknown() != "" || i.bumping {
+			r.remedy = fmt.Sprintf("Use a release for Scala %s; sparklift cannot tell which one exists.", scala)
+		}
+	case m.Status == jarmap.ArtifactReplaced && !l.isSpark() && l.version.Unknown() == "":
+		r.severity, r.remedy = lint.Warning, "Use "+m.To.String()+"."
+		r.message = fmt.Sprintf("%s %s is too old for Spark %s.", named(l), c.Version, i.to)
+	default:
+		return
+	}
+	i.add(r, l.at)
+}
+
+func (i inspection) pythonPackages() {
+	for _, r := range i.requirements {
+		action, needed := pythonPackage(r.name, i.to)
+		for _, v := range r.values() {
+			if action == "drop" {
+				i.add(remark{rule: rules.NoEquivalent, message: r.name + " holds pyspark back, and is part of it from 3.1.", remedy: "Take the requirement out."}, r.at)
+			} else if action != "" && parseSpecifier(v.String()).endsBefore(needed) {
+				message := fmt.Sprintf("PySpark %s needs %s %s or later.", i.to, r.name, needed)
+				i.add(remark{rule: rules.OldDependency, severity: lint.Warning, message: message, remedy: "Raise the requirement."}, r.at)
+			}
+		}
+	}
+}
+
+// environment reports what keeps the build from running at all on the new versions.
+func (i inspection) environment() {
+	for _, s := range i.scripts {
+		for _, failure := range s.Failures() {
+			r := remark{rule: rules.VersionMatch, message: "This throws for the build's new versions.", remedy: "Add a case for them, then run `sparklift build bump` again."}
+			if !failure.Certain {
+				r.severity, r.message = lint.Warning, "This match may throw for the build's new versions."
+			}
+			i.add(r, failure.At)
+		}
+	}
+	release, _ := spark.ReleaseOf(i.to)
+	lowest := map[string]string{"sbt": "0.13.16", "scala-maven-plugin": "3.2.0", "maven-scala-plugin": "2.15", "python": release.Python}
+	if release.Java >= 17 {
+		lowest = map[string]string{"sbt": "1.6.0", "Gradle": "7.3", "scala-maven-plugin": "4.5.0", "maven-scala-plugin": "3", "python": release.Python, "openjdk": "17"}
+	}
+	tools := slices.Clone(i.tools)
+	for _, r := range i.requirements {
+		tools = append(tools, r.setting)
+	}
+	for s, v := range current(tools) {
+		spec, needed := parseSpecifier(v.String()), lowest[s.name]
+		if needed != "" && spec.endsBefore(needed) {
+			r := remark{rule: rules.OldBuildTool, message: fmt.Sprintf("This %s is too old for Spark %s.", s.name, i.to), remedy: "Use " + needed + " or later."}
+			if s.name == "maven-scala-plugin" {
+				r.remedy = "Use net.alchim31.maven:scala-maven-plugin."
+			}
+			i.add(r, v.Written(), s.at)
+		}
+	}
+}

@@ -1,0 +1,317 @@
+package build
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sparklift/jarmap"
+)
+
+// reactor is the POMs of a project, joined into builds by what they share.
+type reactor struct {
+	byCoordinate map[string]*pom
+	leader       map[*pom]*pom
+}
+
+func (s *Set) readMaven(paths []string) (builds []*Build) {
+	poms := s.readPoms(paths)
+	slices.SortStableFunc(poms, func(a, b *pom) int { return cmp.Compare(len(a.path), len(b.path)) })
+	r := reactor{byCoordinate: map[string]*pom{}, leader: map[*pom]*pom{}}
+	for _, p := range poms {
+		if p.project != nil {
+			r.byCoordinate[p.defaults.key(p.project)] = p
+		}
+	}
+	r.join(poms)
+	byLeader := map[*pom]*Build{}
+	for _, p := range poms {
+		b := byLeader[r.find(p)]
+		if b == nil {
+			b = &Build{Tool: Maven, Dir: filepath.Dir(p.path)}
+			byLeader[r.find(p)], builds = b, append(builds, b)
+		}
+		if p.file != nil {
+			b.files = append(b.files, p.file)
+		}
+		if p.err != nil {
+			b.problems = append(b.problems, problem{p.path, p.err})
+		} else {
+			r.read(b, p)
+		}
+	}
+	for _, b := range builds {
+		b.adoptLatestProfile()
+	}
+	return builds
+}
+
+// key returns the group and name of a project or a dependency.
+func (v view) key(e *element) string {
+	group := cmp.Or(e.get("groupId"), e.get("parent").get("groupId"))
+	return v.expr(group)()[0].String() + ":" + v.expr(e.get("artifactId"))()[0].String()
+}
+
+func (r reactor) find(p *pom) *pom {
+	for r.leader[p] != nil {
+		p = r.leader[p]
+	}
+	return p
+}
+
+// join puts a POM with the modules that it depends on, and with a parent that has a say in Spark or
+// Scala. Under a parent that only lists them, a module that does not use Spark keeps its Scala.
+func (r reactor) join(poms []*pom) {
+	unite := func(a, b *pom) {
+		if a, b = r.find(a), r.find(b); a != b {
+			r.leader[a] = b
+		}
+	}
+	shared, byDir := map[*pom]bool{}, map[string]*pom{}
+	for _, p := range poms {
+		shared[p], byDir[filepath.Dir(p.path)] = p.err != nil || p.sharesVersions(), p
+	}
+	for _, p := range poms {
+		for above := p.parent; above != nil; above = above.parent {
+			if shared[above] {
+				for between := p; between != above; between = between.parent {
+					unite(between, above)
+				}
+			}
+		}
+		for _, profile := range p.profiles {
+			for _, e := range dependenciesOf(profile.element) {
+				if module := r.byCoordinate[p.defaults.key(e)]; module != nil {
+					unite(p, module)
+				}
+			}
+			for _, e := range profile.all("modules", "module") {
+				if module := byDir[filepath.Join(filepath.Dir(p.path), e.String())]; module != nil && module.err != nil {
+					unite(module, p)
+				}
+			}
+		}
+	}
+}
+
+var aboutSparkOrScala = pattern(`(?i)spark|scala|\b2\.1[0-3]\b|_2\.1[0-3]|compiler`)
+
+func (p *pom) sharesVersions() bool {
+	if p.project.get("packaging").String() != "pom" && p.project.get("modules") == nil {
+		return true // if anything names it as a parent at all
+	}
+	if p.project.get("properties") != nil || strings.Contains(p.project.get("artifactId").String(), "_2.1") {
+		return true
+	}
+	return slices.ContainsFunc(p.project.children, func(e *element) bool {
+		return slices.Contains([]string{"dependencies", "dependencyManagement", "profiles", "build"}, e.name) && aboutSparkOrScala().MatchString(e.whole.Source())
+	})
+}
+
+func dependenciesOf(e *element) []*element {
+	return append(e.all("dependencies", "dependency"), e.all("dependencyManagement", "dependencies", "dependency")...)
+}
+
+// read adds what a POM declares, and what its own properties and profiles make of the declarations above it.
+func (r reactor) read(b *Build, p *pom) {
+	b.names = append(b.names, p.defaults.setting(p.project.get("artifactId"), condition{})...)
+	if parent := p.project.get("parent"); p.parent != nil {
+		b.names = append(b.names, p.defaults.setting(parent.get("artifactId"), condition{})...)
+	} else if parent.get("groupId").String() == sparkGroup {
+		r.readDependency(b, *p.defaults, parent, condition{})
+	}
+	for _, profile := range p.profiles {
+		if profile.byDefault {
+			r.readProfile(b, *p.defaults, profile, condition{})
+		} else {
+			r.readProfile(b, view{p, profile.id}, profile, condition{profile: keptFor(profile.id), optional: true})
+		}
+		if profile.byDefault && profile.id != "" {
+			b.defaultProfiles = append(b.defaultProfiles, profile.id)
+		}
+		for _, property := range profile.all("properties", "*") {
+			when := condition{profile: keptFor(profile.id)}
+			if profile.byDefault {
+				when = condition{}
+			}
+			b.variables = append(b.variables, p.defaults.setting(property, when)...)
+		}
+	}
+	if p.overridesAncestors() {
+		for above := p.parent; above != nil; above = above.parent {
+			r.readDefaults(b, *p.defaults, above, condition{})
+		}
+	}
+	for _, id := range p.profilesWithProperties() {
+		for above := p; above != nil && (above == p || p.defines(id)); above = above.parent {
+			r.readDefaults(b, view{p, id}, above, condition{profile: keptFor(id), optional: true})
+		}
+	}
+}
+
+func (r reactor) readDefaults(b *Build, v view, p *pom, when condition) {
+	for _, profile := range p.profiles {
+		if profile.byDefault {
+			r.readProfile(b, v, profile, when)
+		}
+	}
+}
+
+func (p *pom) overridesAncestors() bool {
+	for above := p.parent; above != nil && above.file != nil; above = above.parent {
+		for _, profile := range p.profiles {
+			for name := range profile.properties {
+				if strings.Contains(above.file.Text, "${"+name+"}") {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func (p *pom) defines(id string) bool {
+	return slices.ContainsFunc(p.profiles, func(own profile) bool { return own.id == id || id == noProfiles && own.id != "" && own.byDefault })
+}
+
+// profilesWithProperties returns the ids of the views in which the POM may read differently.
+func (p *pom) profilesWithProperties() (ids []string) {
+	for above := p; above != nil; above = above.parent {
+		for _, profile := range above.profiles {
+			if len(profile.properties) > 0 && !profile.byDefault {
+				ids = append(ids, profile.id)
+			} else if len(profile.properties) > 0 && profile.id != "" {
+				ids = append(ids, noProfiles)
+			}
+		}
+	}
+	return unique(ids)
+}
+
+func (v view) setting(e *element, when condition) []setting {
+	if e == nil {
+		return nil
+	}
+	return []setting{{name: e.name, at: e.text, values: v.expr(e), condition: when}}
+}
+
+// repeats reports whether elements read in the view just as they do by default, so that it adds nothing.
+func (v view) repeats(elements ...*element) bool {
+	return v.profile != "" && !slices.ContainsFunc(elements, func(e *element) bool {
+		return strings.Contains(e.String(), "${") && !slices.Equal(v.expr(e)()[0].Pieces, v.pom.defaults.expr(e)()[0].Pieces)
+	})
+}
+
+func (r reactor) readProfile(b *Build, v view, profile profile, when condition) {
+	for _, e := range dependenciesOf(profile.element) {
+		if !profile.byDefault || !v.repeats(e.get("artifactId"), e.get("version")) {
+			r.readDependency(b, v, e, when)
+		}
+	}
+	settings := func(elements ...*element) (all []setting) {
+		for _, e := range elements {
+			if !profile.byDefault || !v.repeats(e) {
+				all = append(all, v.setting(e, when)...)
+			}
+		}
+		return all
+	}
+	for _, name := range []string{"maven.compiler.source", "maven.compiler.target", "maven.compiler.release"} {
+		b.java = append(b.java, settings(profile.properties[name]...)...)
+	}
+	b.jarNames = append(b.jarNames, settings(profile.all("build", "finalName")...)...)
+	for _, plugin := range append(profile.all("build", "plugins", "plugin"), profile.all("build", "pluginManagement", "plugins", "plugin")...) {
+		for _, c := range append(plugin.all("configuration"), plugin.all("executions", "execution", "configuration")...) {
+			b.jarNames = append(b.jarNames, settings(c.all("finalName")...)...)
+			if name := plugin.get("artifactId").String(); name == "maven-compiler-plugin" {
+				b.java = append(b.java, settings(c.get("source"), c.get("target"), c.get("release"))...)
+			} else if isScalaPlugin(plugin) {
+				b.scala = append(b.scala, settings(c.get("scalaVersion"), c.get("scalaCompatVersion"))...)
+				for _, e := range c.all("compilerPlugins", "compilerPlugin") {
+					r.readDependency(b, v, e, when)
+				}
+			}
+		}
+		if isScalaPlugin(plugin) {
+			for _, version := range settings(plugin.get("version")) {
+				version.name = plugin.get("artifactId").String()
+				b.tools = append(b.tools, version)
+			}
+		}
+	}
+}
+
+func isScalaPlugin(plugin *element) bool {
+	name := plugin.get("artifactId").String()
+	return name == "scala-maven-plugin" || name == "maven-scala-plugin"
+}
+
+func (r reactor) readDependency(b *Build, v view, e *element, when condition) {
+	name, key := e.get("artifactId"), v.key(e)
+	if name == nil {
+		return
+	}
+	if r.byCoordinate[key] != nil {
+		b.names = append(b.names, v.setting(name, when)...)
+		return
+	}
+	d := &dependency{at: name.text, condition: when}
+	if e.name == "dependency" {
+		d.whole = wholeLines(e.whole.File, e.whole.Span)
+	}
+	for _, excluded := range e.all("exclusions", "exclusion", "artifactId") {
+		d.exclusions = append(d.exclusions, v.expr(excluded))
+	}
+	written := cmp.Or(e.get("version"), v.managedVersion(e))
+	version := v.expr(written)
+	if written == nil {
+		version, d.optional = noVersion("no <dependencyManagement> gives it in the project"+v.pom.outsideParent()), true
+	}
+	d.parts = combine(v.expr(e.get("groupId")), v.expr(name), version)
+	b.add(d)
+}
+
+func (v view) managedVersion(dependency *element) *element {
+	if dependency.get("version") != nil {
+		return nil
+	}
+	key, name := v.key(dependency), dependency.get("artifactId").String()
+	for p := v.pom; p != nil; p = p.parent {
+		for _, profile := range p.profiles {
+			for _, managed := range profile.all("dependencyManagement", "dependencies", "dependency") {
+				if sameArtifact(managed.get("artifactId").String(), name) && v.key(managed) == key {
+					return managed.get("version")
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// adoptLatestProfile makes the profile with the latest Spark count, in a build that has Spark only in profiles.
+func (b *Build) adoptLatestProfile() {
+	if b.usesSpark() {
+		return
+	}
+	var latest, version string
+	for _, d := range b.dependencies {
+		for _, l := range d.libraries() {
+			if l.isSpark() && jarmap.CompareVersions(l.version.String(), version) > 0 {
+				latest, version = d.profile, l.version.String()
+			}
+		}
+	}
+	for _, d := range b.dependencies {
+		if d.profile == latest {
+			d.profile = ""
+		}
+	}
+	for _, settings := range [][]setting{b.scala, b.java, b.variables} {
+		for i := range settings {
+			if settings[i].profile == latest {
+				settings[i].profile = ""
+			}
+		}
+	}
+}

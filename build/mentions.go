@@ -1,0 +1,202 @@
+package build
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sparklift/build/internal/traced"
+	"sparklift/internal/edit"
+	"sparklift/internal/rules"
+	"sparklift/internal/spark"
+)
+
+var (
+	deadRepository = pattern(`(?i)\bbintray\.com|\bjcenter(\(\)|Repo)|\bbintray(Ivy)?Repo\b|central\.maven\.org|http://repo1?\.maven\.(apache\.)?org|scala-tools\.org/repo|artifactoryonline\.com|repo\.spray\.cc`)
+	// The options that the compilers of Spark 3.5 and 4.1 refuse.
+	goneFrom212 = pattern(`-(Yinline-warnings|Yinline|Yclosure-elim|Yconst-opt|Ydead-code|Ybackend:GenBCode|make:transitive)\b`)
+	goneFrom213 = pattern(`-(Ypartial-unification|Yno-adapted-args|Ywarn-(adapted-args|inaccessible|infer-any|nullary-override|nullary-unit|unused-import)|` +
+		`Xlint:(by-name-right-associative|unsound-match|nullary-override)|Xmax-classfile-name)\b`)
+	scalaInName  = pattern(`(?:[a-z0-9}]_|scala[-_/]?)(2\.1[0-2])\b`)
+	sparkInLine  = pattern(`(?i)spark(?:[-_. ]?(?:ver(?:sion)?|home|release))?["']?\s*(?:[-_=:/ ]\s*|==)?["'\[v]*([123]\.\d)(?:\.\d+)?\b`)
+	scalaInLine  = pattern(`(?i)(?:scala(?:[-_. ]?(?:binary|compat))?(?:[-_. ]?ver(?:sion)?)?["']?\s*[-_=: ]?\s*["'\[]*|\+\+|[a-z]_)(2\.1[0-2])\b`)
+	javaInLine   = pattern(`(?i)(?:(?:open|oracle)jdk|java[-_]version|temurin|corretto)["']?\s*[-:=]?\s*["']?(?:1\.)?(7|8|11)\b`)
+	listHeading  = pattern(`(?i)^[\s-]*["']?[\w.-]*(spark|scala)[\w.-]*["']?:\s*$`)
+	listedNumber = pattern(`^\s*-\s*["']?(\d\.\d+)\b`)
+	lockedSpark  = pattern(`(?:"pyspark": \{[^}]*"version": "==|name = "pyspark"\s[^\[]*?version = "|name: pyspark\s+version: '?|org\.apache\.spark:[\w.-]+:|"org\.apache\.spark",[^}]*"version" ?: "|^pyspark==)(\d\.\d+)`)
+)
+
+// mentions reports what the text of the build files says beyond the model.
+func (i inspection) mentions() {
+	scala := scalaFor(i.to, i.scalaInUse())
+	for _, file := range i.files {
+		if i.Tool == Python {
+			continue
+		}
+		explained := i.explainedLines(file)
+		for line := range lines(file) {
+			text := line.Source()
+			each := func(re pat, hint string, report func(at traced.Place, group string)) {
+				if !strings.Contains(text, hint) {
+					return
+				}
+				for _, match := range re().FindAllStringSubmatchIndex(text, -1) {
+					if at := part(line, match, 0); !isInert(file, at.Start) && i.live(at) {
+						report(at, text[max(0, match[2]):max(0, match[3])])
+					}
+				}
+			}
+			if strings.Contains(text, "//") || strings.Contains(text, "center") || strings.Contains(text, "bintray") {
+				each(deadRepository, "", func(at traced.Place, _ string) {
+					i.add(remark{rule: rules.DeadRepository, message: "This repository has shut down.", remedy: deadRepositoryRemedy(text)}, at)
+				})
+			}
+			refused := func(at traced.Place, _ string) {
+				i.add(remark{rule: rules.OldBuildTool, message: fmt.Sprintf("Scala %s refuses the option %s.", scala, at.Source()), remedy: "Take it out."}, at)
+			}
+			if strings.Contains(text, "-Y") || strings.Contains(text, "-X") || strings.Contains(text, "-make") {
+				if each(goneFrom212, "", refused); scala == "2.13" {
+					each(goneFrom213, "", refused)
+				}
+			}
+			each(scalaInName, "2.1", func(at traced.Place, binary string) {
+				if olderScala(binary, scala) && !explained[line.Start] && !aboutTheTool().MatchString(text) {
+					i.add(remark{rule: rules.StaleVersion, message: "This still names Scala " + binary + ".", remedy: "Change it to " + scala + " if it should follow the build."}, at)
+				}
+			})
+		}
+	}
+	i.keptProfiles()
+	for s, v := range current(i.variables) {
+		if version := sparkVersion(v.String()); isSparkVariable(s.name) && version.Major > 0 && version.Major < i.to.Major && v.Written().File != nil &&
+			!slices.ContainsFunc(i.libraries(), func(l library) bool { return l.version.Written() == v.Written() }) {
+			i.add(remark{rule: rules.StaleVersion, message: fmt.Sprintf("This still names Spark %s.", version), remedy: "Change it if it should follow the build."}, v.Written())
+		}
+	}
+}
+
+var aboutTheTool = pattern(`(?i)scalafix|classpath|zinc|plugin|<module>|\bcase\b|==`)
+
+func deadRepositoryRemedy(line string) string {
+	if strings.Contains(line, "spark-packages") {
+		return "Use https://repos.spark-packages.org."
+	}
+	return "Take it out if Maven Central has what it served."
+}
+
+func (b *Build) live(at traced.Place) bool {
+	for _, s := range b.scripts {
+		if s.File == at.File {
+			return s.Live(at.Start)
+		}
+	}
+	return true
+}
+
+// explainedLines returns the starts of the lines that hold a library, whose own finding says more.
+func (i inspection) explainedLines(file *traced.File) map[int]bool {
+	starts := map[int]bool{}
+	for _, f := range i.findings[file] {
+		starts[strings.LastIndexByte(file.Text[:f.Span.Start], '\n')+1] = true
+	}
+	return starts
+}
+
+func (i inspection) keptProfiles() {
+	reported := map[string]bool{}
+	for _, d := range i.Build.dependencies {
+		if d.profile == "" || reported[d.profile] {
+			continue
+		}
+		for _, l := range d.libraries() {
+			version := sparkVersion(l.version.String())
+			oldSuffix := olderScala(l.coordinate(traced.Value.String, "").ScalaBinary(), scalaFor(i.to, ""))
+			if !l.isSpark() || version.IsZero() || version.AtLeast(i.to) && !oldSuffix {
+				continue
+			}
+			r := remark{rule: rules.StaleVersion, message: fmt.Sprintf("The profile %s still builds for Spark %s.", d.profile, version), remedy: "Take it out, or see that it still has the Scala and the libraries that it needs."}
+			at := l.version.Written()
+			if version.AtLeast(i.to) {
+				r.message, at = fmt.Sprintf("The profile %s builds for a Scala that Spark %s does not have.", d.profile, i.to), traced.Value{Pieces: l.name.Pieces[len(l.name.Pieces)-1:]}.Written()
+			}
+			reported[d.profile] = true
+			i.add(r, at, l.at)
+		}
+	}
+}
+
+// inspectNeighbours reads the CI files and lock files that go with an upgraded build.
+func (s *Set) inspectNeighbours(i inspection) {
+	for _, r := range i.requirements {
+		if v := r.values()[0]; r.hashed && r.name == pyspark && parseSpecifier(v.String()).endsBefore(i.to.String()) {
+			i.add(staleLock("pip-compile --generate-hashes"), r.at)
+		}
+	}
+	for _, path := range s.seeds {
+		if IsBuildFile(path) || !s.goesWith(path, i.Build) {
+			continue
+		}
+		file, err := s.open(path)
+		if err != nil || len(i.findings[file]) > 0 {
+			continue
+		}
+		if isCIFile(path) {
+			i.ciFile(file)
+			continue
+		}
+		if match := lockedSpark().FindStringSubmatchIndex(file.Text); match != nil {
+			if at := part(file.At(edit.Span{}), match, 1); !sparkVersion(at.Source()).AtLeast(i.to) {
+				i.add(staleLock(lockCommand(path)), at)
+			}
+		}
+	}
+}
+
+func staleLock(command string) remark {
+	return remark{rule: rules.StaleLockFile, message: "The lock file still holds the old Spark.", remedy: "Run `" + command + "`."}
+}
+
+// goesWith reports whether the file lies in the build's folder, or is above every build.
+func (s *Set) goesWith(path string, b *Build) bool {
+	holds := func(other *Build) bool { return strings.HasPrefix(path, other.Dir+string(filepath.Separator)) }
+	return holds(b) || !slices.ContainsFunc(s.Builds, func(other *Build) bool { return holds(other) && other.usesSpark() })
+}
+
+// ciFile reports each line that names an old Spark, Scala or Java, also in a YAML list under such a key.
+func (i inspection) ciFile(file *traced.File) {
+	release, _ := spark.ReleaseOf(i.to)
+	isOld := map[string]func(string) bool{
+		"Spark": func(v string) bool { return !sparkVersion(v).IsZero() && !sparkVersion(v).AtLeast(i.to) },
+		"Scala": func(v string) bool { return olderScala(scalaBinary(v), release.ScalaBinary()) },
+		"Java":  func(v string) bool { return javaLevel(v) < release.Java },
+	}
+	var heading string
+	for line := range lines(file) {
+		text, _, _ := strings.Cut(line.Source(), "#")
+		searches := []struct {
+			what string
+			re   pat
+		}{{"Spark", sparkInLine}, {"Scala", scalaInLine}, {"Java", javaInLine}, {heading, listedNumber}}
+		if match := listHeading().FindStringSubmatch(text); match != nil {
+			heading = "S" + strings.ToLower(match[1][1:])
+		} else if strings.Contains(text, ":") {
+			heading = ""
+		}
+	line:
+		for _, search := range searches {
+			for _, match := range search.re().FindAllStringSubmatchIndex(text, -1) {
+				if at := part(line, match, 1); search.what != "" && isOld[search.what](at.Source()) {
+					i.add(remark{rule: rules.StaleVersion, message: fmt.Sprintf("This still names %s %s.", search.what, at.Source()), remedy: fmt.Sprintf("The build is on Spark %s.", i.to)}, at)
+					break line
+				}
+			}
+		}
+	}
+}
+
+// relativeTo returns the way from one file to another.
+func relativeTo(from, to *traced.File) string {
+	relative, _ := filepath.Rel(filepath.Dir(from.Path), to.Path) // both are absolute
+	return relative
+}

@@ -1,0 +1,313 @@
+// Package build reads sbt, Maven, Gradle and Python builds without running them, and moves them to a new Spark.
+//
+// Each reader follows references outward from coordinates and keys, and fills one model whose values
+// know where they are written. One policy then changes those places, and nothing else.
+package build
+
+import (
+	"cmp"
+	"iter"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"sparklift/build/internal/script"
+	"sparklift/build/internal/traced"
+	"sparklift/internal/edit"
+	"sparklift/internal/spark"
+	"sparklift/jarmap"
+)
+
+// Tool is a kind of build.
+type Tool string
+
+// The tools.
+const (
+	Sbt    Tool = "sbt"
+	Maven  Tool = "Maven"
+	Gradle Tool = "Gradle"
+	Python Tool = "Python"
+)
+
+// Build is the files that one run of a tool reads, and what they declare.
+type Build struct {
+	Tool Tool
+	// Dir is absolute.
+	Dir string
+
+	// files starts with the main one.
+	files    []*traced.File
+	scripts  []*script.Script
+	problems []problem
+
+	dependencies []*dependency
+	requirements []requirement
+	// scala holds full and binary versions; crossScala holds lists of them.
+	scala, crossScala, java []setting
+	// names are the build's own artifacts, wherever they are named; jarNames are its files.
+	names, jarNames []setting
+	// variables are all named values, whether or not anything refers to them.
+	variables []setting
+	// tools holds the versions of sbt, Gradle, Maven's Scala plugin and Python.
+	tools []setting
+	// defaultProfiles are the Maven profiles that naming another would turn off.
+	defaultProfiles []string
+}
+
+type problem struct {
+	path string
+	err  error
+}
+
+// setting is something that the build gives a value.
+type setting struct {
+	name   string
+	at     traced.Place
+	values traced.Expr
+	condition
+}
+
+// condition says when a declaration counts. The zero value is always.
+type condition struct {
+	// profile names the Maven profile that keeps it for another Spark or Scala.
+	profile string
+	// optional ones may be left unresolved.
+	optional bool
+	// script holds it, perhaps in a branch that the new versions do not take.
+	script *script.Script
+}
+
+func (c condition) counts(at traced.Place) bool {
+	return c.profile == "" && (c.script == nil || c.script.Live(at.Start))
+}
+
+// current yields the values of the settings that count.
+func current(settings []setting) iter.Seq2[setting, traced.Value] {
+	return func(yield func(setting, traced.Value) bool) {
+		for _, s := range settings {
+			if !s.counts(s.at) {
+				continue
+			}
+			for _, v := range s.values() {
+				if !yield(s, v) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// dependency is one declaration of a library.
+type dependency struct {
+	at traced.Place
+	// parts gives each group, name and version that it may have.
+	parts func() []library
+	// cross is the place of sbt's %%, which adds the Scala suffix.
+	cross traced.Place
+	// whole is what to delete with it, if that is safe.
+	whole      edit.Span
+	exclusions []traced.Expr
+	condition
+}
+
+// library is a dependency with the values that it has now.
+type library struct {
+	*dependency
+	group, name, version traced.Value
+}
+
+func combine(group, name, version traced.Expr) func() []library {
+	return func() (all []library) {
+		groups, versions := group(), version()
+		for _, n := range name() {
+			for _, v := range versions {
+				all = append(all, library{group: groups[0], name: n, version: v})
+			}
+		}
+		return all
+	}
+}
+
+func (d *dependency) libraries() []library {
+	all := d.parts()
+	for i := range all {
+		all[i].dependency = d
+	}
+	return all
+}
+
+// libraries returns the dependencies that count.
+func (b *Build) libraries() (all []library) {
+	for _, d := range b.dependencies {
+		if d.counts(d.at) && !d.at.Removed() {
+			all = append(all, d.libraries()...)
+		}
+	}
+	return all
+}
+
+const sparkGroup = "org.apache.spark"
+
+func (l library) isSpark() bool { return l.group.String() == sparkGroup }
+
+// coordinate returns the library as text reads it, with the suffix that %% adds.
+func (l library) coordinate(text func(traced.Value) string, scala string) jarmap.Coordinate {
+	c := jarmap.Coordinate{Group: text(l.group), Artifact: text(l.name), Version: text(l.version)}
+	if l.cross.File != nil {
+		c.Artifact += "_" + scala
+	}
+	return c
+}
+
+// mapping looks the library up. Any of Spark's modules stands for one whose name is computed.
+func (l library) mapping(c jarmap.Coordinate, to spark.Version) jarmap.ArtifactMapping {
+	if c.Group == sparkGroup && l.name.Unknown() != "" {
+		c.Artifact = "spark-core"
+	}
+	m := jarmap.MapArtifact(c, to)
+	if c.ScalaBinary() == "2.13" && m.To.ScalaBinary() == "2.12" { // Spark 3 is published for both
+		m.To.Artifact = m.To.Name() + "_2.13"
+		if m.To == c {
+			m.Status = jarmap.ArtifactFits
+		}
+	}
+	return m
+}
+
+// add files a dependency, or the Scala version that it really is.
+func (b *Build) add(d *dependency) {
+	libraries := d.libraries()
+	if len(libraries) == 0 {
+		return
+	}
+	group, name := libraries[0].group.String(), libraries[0].name.String()
+	switch {
+	case group == "org.scala-lang" && slices.Contains([]string{"scala-library", "scala-reflect", "scala-compiler", "scalap"}, name):
+		b.scala = append(b.scala, setting{at: d.at, condition: d.condition, values: func() (versions []traced.Value) {
+			for _, l := range d.libraries() {
+				versions = append(versions, l.version)
+			}
+			return versions
+		}})
+	case !strings.HasPrefix(name, "spark-scalafix-rules"): // these are named after the Spark that they migrate from
+		b.dependencies = append(b.dependencies, d)
+	}
+}
+
+// declaration is a version of Spark that the build names.
+type declaration struct {
+	// use is where the build depends on Spark, and value the version that it gives there.
+	use     traced.Place
+	value   traced.Value
+	version spark.Version
+	// ended marks a module that later Sparks do not have.
+	ended, optional bool
+}
+
+// sparks returns the build's declarations of Spark. A version that could not be read is zero.
+func (b *Build) sparks() (all []declaration) {
+	for _, l := range b.libraries() {
+		if l.isSpark() {
+			ended := l.mapping(l.coordinate(traced.Value.String, ""), spark.DefaultMigration().To).Ended
+			all = append(all, declaration{l.at, l.version, sparkVersion(l.version.String()), ended, l.optional})
+		}
+	}
+	for _, r := range b.requirements {
+		for _, v := range r.values() {
+			if spec := parseSpecifier(v.String()); r.name == pyspark && (len(spec) > 0 || v.Unknown() != "") {
+				all = append(all, declaration{use: r.at, value: v, version: spec.spark()})
+			}
+		}
+	}
+	if slices.ContainsFunc(all, func(d declaration) bool { return !d.ended }) {
+		return slices.DeleteFunc(all, func(d declaration) bool { return d.ended })
+	}
+	return all
+}
+
+// sparkRange returns the oldest and the newest of the versions that could be read.
+func sparkRange(declarations []declaration) (oldest, newest spark.Version) {
+	for _, d := range declarations {
+		if !d.version.IsZero() && (oldest.IsZero() || !d.version.AtLeast(oldest)) {
+			oldest = d.version
+		}
+		if d.version.Compare(newest) > 0 {
+			newest = d.version
+		}
+	}
+	return oldest, newest
+}
+
+func (b *Build) usesSpark() bool { return len(b.sparks()) > 0 }
+
+// pat is a regular expression that is compiled when it is first used.
+type pat func() *regexp.Regexp
+
+func pattern(expression string) pat {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+var leadingVersion = pattern(`^[\[(]?(\d{1,2}\.\d{1,2}(?:\.\d{1,3})?)(?:\D|$)`)
+
+// sparkVersion reads the start of 2.4.8, 2.4.0-cdh6.3.2, 2.4.+ or [2.4,3), and is zero for other text.
+func sparkVersion(text string) spark.Version {
+	match := leadingVersion().FindStringSubmatch(text)
+	if match == nil {
+		return spark.Version{}
+	}
+	return spark.MustParseVersion(match[1])
+}
+
+// scalaBinary returns "2.11" for 2.11 and 2.11.8, the suffix that Scala 3 takes from Spark, and otherwise "".
+func scalaBinary(text string) string {
+	switch v := sparkVersion(text); {
+	case v.Major == 2 && v.Minor >= 9:
+		return v.Line().String()
+	case v.Major == 3:
+		return "2.13"
+	}
+	return ""
+}
+
+// olderScala reports whether a binary version is known, and before another.
+func olderScala(binary, than string) bool {
+	return binary != "" && jarmap.CompareVersions(binary, than) < 0
+}
+
+// scalaInUse returns the oldest binary version that the build's Spark is taken for.
+func (b *Build) scalaInUse() (oldest string) {
+	consider := func(binary string) {
+		if oldest == "" || olderScala(binary, oldest) {
+			oldest = binary
+		}
+	}
+	for _, l := range b.libraries() {
+		if l.isSpark() && l.cross.File == nil {
+			consider(l.coordinate(traced.Value.String, "").ScalaBinary())
+		}
+	}
+	for _, v := range current(b.scala) {
+		consider(scalaBinary(v.String()))
+	}
+	if b.Tool == Sbt && len(b.scala) == 0 { // sbt compiles with its own Scala
+		return cmp.Or(oldest, map[bool]string{true: "2.10", false: "2.12"}[strings.HasPrefix(b.toolVersion("sbt"), "0.")])
+	}
+	return oldest
+}
+
+func (b *Build) toolVersion(name string) string {
+	for s, v := range current(b.tools) {
+		if s.name == name {
+			return v.String()
+		}
+	}
+	return ""
+}
+
+// javaLevel reads 1.8, 1_8 and 11, and is zero for other text.
+func javaLevel(text string) int {
+	level, _ := strconv.Atoi(strings.TrimPrefix(strings.TrimPrefix(text, "1."), "1_"))
+	return level
+}

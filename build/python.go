@@ -1,0 +1,157 @@
+package build
+
+import (
+	_ "embed"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"sparklift/build/internal/script"
+	"sparklift/build/internal/traced"
+	"sparklift/internal/spark"
+)
+
+const pyspark = "pyspark"
+
+// requirement is a Python package whose value holds a version specifier.
+type requirement struct {
+	setting
+	// hashed ones are part of a lock, which only its own tool can write.
+	hashed bool
+}
+
+//go:embed python_packages.tsv
+var pythonPackages string
+
+// pythonPackage returns what to do about a package on a Spark, and the version that it needs there.
+func pythonPackage(name string, to spark.Version) (action, version string) {
+	for row := range spark.Rows(pythonPackages) {
+		if row[0] == name && to.AtLeast(spark.MustParseVersion(row[1])) {
+			return row[2], row[3]
+		}
+	}
+	return "", ""
+}
+
+func (s *Set) readPython(paths []string) (builds []*Build) {
+	rootOf := func(dir string) string { return strings.TrimSuffix(dir, "/requirements") }
+	for root, seeds := range byRoot(paths, rootOf) {
+		b := &Build{Tool: Python, Dir: root}
+		if s.moduleLimit == 0 {
+			seeds = slices.Concat(seeds, list(root, ""), list(filepath.Join(root, "requirements"), ""))
+		}
+		for _, path := range unique(seeds) {
+			if toolOf(path) == Python {
+				s.readPythonFile(b, path)
+			}
+		}
+		builds = append(builds, b)
+	}
+	return builds
+}
+
+func (s *Set) readPythonFile(b *Build, path string) {
+	switch name := filepath.Base(path); name {
+	case "setup.py":
+		program := &script.Program{}
+		if code := s.readScript(b, program, path); code != nil {
+			code.Tokens.Walk(func(c *script.Cursor) { b.readRequirementString(code, c) })
+		}
+	case "pyproject.toml", "Pipfile":
+		code := s.readScript(b, &script.Program{}, path)
+		if code == nil {
+			return
+		}
+		if _, err := toml.Decode(code.Text, &struct{}{}); err != nil {
+			b.problems = append(b.problems, problem{path, fmt.Errorf("the build file is malformed: %w", err)})
+			return
+		}
+		b.readPythonTOML(code)
+	default:
+		if file := s.include(b, path); file != nil {
+			b.readRequirementLines(file)
+		}
+	}
+}
+
+// The name, and what follows it up to a marker, an option or a comment.
+var requirementText = pattern(`(?i)(?:^|[\s"'=:,;])((pyspark[-_]stubs|pyspark|py4j|delta[-_]spark|pandas|pyarrow|python_requires|python|openjdk)` +
+	`(?:\[[^\]]*\])?(?:[\s(=,|]*(?:[<>=!~^]=*\s*|\s)\d[\w.*+]*(?:=\w+)?)*)(?:$|[\s"';),\\])`)
+
+func (b *Build) require(name string, s setting, hashed bool) {
+	s.name = strings.ReplaceAll(strings.ToLower(name), "_", "-")
+	if strings.Contains(s.name, "python") {
+		s.name = "python"
+	}
+	b.requirements = append(b.requirements, requirement{s, hashed})
+}
+
+// readRequirementLines reads requirements files, setup.cfg and conda environments.
+func (b *Build) readRequirementLines(file *traced.File) {
+	hashed, inProse := strings.Contains(file.Text, "--hash="), false
+	for line := range lines(file) {
+		text, _, _ := strings.Cut(line.Source(), "#")
+		if filepath.Ext(file.Path) == ".cfg" && strings.HasPrefix(text, "[") {
+			inProse = !strings.HasPrefix(text, "[options")
+		}
+		if inProse || strings.HasPrefix(strings.TrimSpace(text), ";") || strings.HasPrefix(text, "name:") {
+			continue
+		}
+		for _, match := range requirementText().FindAllStringSubmatchIndex(text, -1) {
+			b.require(part(line, match, 2).Source(), literal("", part(line, match, 1)), hashed)
+		}
+	}
+}
+
+// readRequirementString reads "pyspark==2.4.8", and the same built from a variable.
+func (b *Build) readRequirementString(s *script.Script, c *script.Cursor) {
+	t := c.Here(0)
+	if t.Kind != script.String || t.Kids.At(0).Kind != script.Chars || c.Here(-1).Is("+") {
+		return
+	}
+	if c.Here(-1).Is("=") && c.Here(-2).Is("python_requires") {
+		b.require("python", settingAt(s, c.Expression(c.I)), false)
+		return
+	}
+	written := c.Expression(c.I)
+	if end := written.Index("if", "for", ":"); end > 0 {
+		written = written[:end]
+	}
+	if match := requirementStart().FindStringSubmatch(t.Kids[0].Text); match != nil {
+		b.require(match[1], settingAt(s, written), false)
+	} else if len(t.Text) == 3 && c.Here(-1).Is("=") && strings.Contains(strings.ToLower(c.Here(-2).Text), "require") {
+		for _, found := range requirementText().FindAllStringSubmatchIndex(t.Kids[0].Text, -1) {
+			b.require(part(s.Place(t.Kids[0]), found, 2).Source(), literal("", part(s.Place(t.Kids[0]), found, 1)), false)
+		}
+	}
+}
+
+var requirementStart = pattern(`(?i)^\s*(pyspark[-_]stubs|pyspark|py4j|delta[-_]spark|pandas|pyarrow)(?:\[[^\]]*\])?[\s(]*[<>=!~]`)
+
+// readPythonTOML reads the lists of PEP 621, and the tables of Poetry and Pipenv.
+func (b *Build) readPythonTOML(s *script.Script) {
+	for _, entry := range s.Entries() {
+		path, value := entry.Path, entry.Value
+		if len(path) > 1 && path[len(path)-1] == "version" {
+			path = path[:len(path)-1]
+		}
+		name, table := path[len(path)-1], strings.Join(path[:len(path)-1], ".")
+		isTable := strings.HasSuffix(table, "dependencies") || strings.HasSuffix(table, "packages")
+		switch {
+		case value.At(0).Kind == script.String && (isTable && requirementStart().MatchString(name+"=") || isTable && name == "python" ||
+			name == "requires-python" || table == "requires" && name == "python_version"):
+			b.require(name, settingAt(s, value), false)
+		case value.At(0).Is("["):
+			value.Walk(func(c *script.Cursor) {
+				if c.Here(-2).Is("version") && isTable && requirementStart().MatchString(name+"=") { // Poetry's list of constraints
+					b.require(name, settingAt(s, c.Tokens[c.I:c.I+1]), false)
+				} else {
+					b.readRequirementString(s, c)
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,146 @@
+package build
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"sparklift/jarmap"
+)
+
+// program returns the project's own launcher if it has one, and else the tool on PATH.
+func program(tool Tool, dir string) (string, error) {
+	name, launcher := strings.ToLower(string(tool)), "gradlew"
+	switch tool {
+	case Maven:
+		name, launcher = "mvn", "mvnw"
+	case Sbt:
+		launcher = "sbt"
+	}
+	onPath, err := exec.LookPath(name)
+	if own, missing := exec.LookPath(filepath.Join(dir, launcher)); missing == nil && (tool != Sbt || err != nil) {
+		return own, nil
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s is not on PATH; install it, or run the build yourself", name)
+	}
+	return onPath, nil
+}
+
+// execute runs the build's tool, showing its output on log, and returns that output if the tool failed.
+func (b *Build) execute(ctx context.Context, log io.Writer, args ...string) (failure string, err error) {
+	path, err := program(b.Tool, b.Dir)
+	if err != nil {
+		return "", err
+	}
+	var output bytes.Buffer
+	cmd := exec.CommandContext(ctx, path, args...)
+	cmd.Dir, cmd.Stdout = b.Dir, io.MultiWriter(log, &output)
+	cmd.Stderr = cmd.Stdout
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, 10*time.Second
+	err = cmd.Run()
+	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) && ctx.Err() == nil {
+		return cmp.Or(output.String(), exit.Error()), nil
+	}
+	if errors.Is(err, exec.ErrWaitDelay) { // a daemon keeps the pipe open
+		return "", nil
+	}
+	return "", cmp.Or(context.Cause(ctx), err)
+}
+
+// scalafixArgs returns the arguments that run the Spark rules in a build that has the plugins.
+func (b *Build) scalafixArgs() []string {
+	// The user's own configuration names other rules.
+	conf, _ := os.ReadFile(filepath.Join(b.Dir, scalafixConf))
+	own := conf != nil && !isAdded(conf)
+	switch list := strings.Join(scalafixRules[:], ","); {
+	case b.Tool == Sbt && own:
+		return []string{"-batch", "scalafixAll " + strings.Join(scalafixRules[:], " ")}
+	case b.Tool == Sbt:
+		return []string{"-batch", "scalafixAll"}
+	case b.Tool == Gradle && own:
+		return []string{"scalafix", "-Pscalafix.rules=" + list}
+	case b.Tool == Gradle:
+		return []string{"scalafix"}
+	}
+	args := []string{"-B", "-P" + strings.Join(append(unique(slices.Clone(b.defaultProfiles)), mavenProfile), ","), "clean", "test-compile", "scalafix:scalafix"}
+	if own {
+		args = append(args, "-Dscalafix.command.line.args=--rules="+strings.Join(scalafixRules[:], ",--rules="))
+	}
+	return args
+}
+
+// ScalafixCommand returns what a person types to run the rules in the first build that can have them.
+func (s *Set) ScalafixCommand() string {
+	for _, b := range s.scalaBuilds() {
+		words := []string{map[Tool]string{Sbt: "sbt", Maven: "mvn", Gradle: "gradle"}[b.Tool]}
+		for _, arg := range b.scalafixArgs() {
+			if strings.Contains(arg, " ") {
+				arg = "'" + arg + "'"
+			}
+			words = append(words, arg)
+		}
+		return strings.Join(words, " ")
+	}
+	return ""
+}
+
+// runnable returns the JVM builds that use Spark, and of two in one folder the first.
+func (s *Set) runnable() []*Build {
+	return slices.CompactFunc(s.scalaBuilds(), func(a, b *Build) bool { return a.Dir == b.Dir })
+}
+
+// RunScalafix runs the Spark rules in builds that have the plugins. They rewrite the sources.
+func (s *Set) RunScalafix(ctx context.Context, log io.Writer) error {
+	for _, b := range s.runnable() {
+		failure, err := b.execute(ctx, log, b.scalafixArgs()...)
+		if failure != "" {
+			err = fmt.Errorf("scalafix failed in %s: %s", s.shown(b.Dir), firstError(failure))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// SbtCommand returns the user's sbt with the plugins loaded from files in temp, and what a person should know of that.
+func SbtCommand(dir, temp string, args []string) (cmd *exec.Cmd, notice string, err error) {
+	s := Load([]string{filepath.Join(dir, "build.sbt")}, Options{Dir: dir})
+	b := &Build{Tool: Sbt}
+	if len(s.Builds) > 0 {
+		b = s.Builds[0]
+	}
+	path, err := program(Sbt, s.absolute(dir))
+	if err != nil {
+		return nil, "", err
+	}
+	if !s.exists(filepath.Join(b.Dir, sbtPluginsFile)) {
+		conf := filepath.Join(temp, scalafixConf)
+		err = os.WriteFile(conf, []byte(scalafixConfiguration()), 0o600)
+		if s.exists(filepath.Join(b.Dir, scalafixConf)) {
+			conf = ""
+		}
+		plugins := filepath.Join(temp, "sparklift.sbt")
+		err = cmp.Or(err, os.WriteFile(plugins, []byte(sbtPlugins(b, conf)), 0o600))
+		args = append([]string{"--addPluginSbtFile=" + plugins}, args...)
+	}
+	if version := b.toolVersion("sbt"); version != "" && jarmap.CompareVersions(version, "1.3") < 0 {
+		args = append([]string{"-Dsbt.version=" + lowestSbt}, args...)
+		notice = fmt.Sprintf("Scalafix needs sbt 1.3, so this runs %s in place of %s. ", lowestSbt, version)
+	}
+	if needed, _ := semanticDBFor(b.scalaVersion()); needed != "" && needed != b.scalaVersion() {
+		notice += fmt.Sprintf("SemanticDB needs Scala %s, so put '++%[1]s!' before scalafix.", needed)
+	}
+	return exec.Command(path, args...), strings.TrimSpace(notice), err
+}

@@ -1,0 +1,122 @@
+package build
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sparklift/build/internal/script"
+	"sparklift/build/internal/traced"
+	"sparklift/internal/edit"
+)
+
+func dialectOf(path string) script.Dialect {
+	switch filepath.Ext(path) {
+	case ".sbt", ".scala":
+		return script.Scala
+	case ".gradle", ".groovy":
+		return script.Groovy
+	case ".kts", ".kt":
+		return script.Kotlin
+	case ".py":
+		return script.Python
+	}
+	return script.TOML
+}
+
+// readScript adds a script or a properties file to a build and its program. It returns nil if there is no script.
+func (s *Set) readScript(b *Build, program *script.Program, path string) *script.Script {
+	file := s.include(b, path)
+	if file == nil {
+		return nil
+	}
+	if filepath.Ext(path) == ".properties" {
+		for name, at := range properties(file) {
+			program.Define("", name, at)
+		}
+		return nil
+	}
+	parsed, err := script.Parse(file, dialectOf(path))
+	if err != nil {
+		b.problems = append(b.problems, problem{path, fmt.Errorf("the build file is malformed: %w", err)})
+		return nil
+	}
+	program.Add(parsed)
+	b.scripts = append(b.scripts, parsed)
+	return parsed
+}
+
+func settingOf(d *script.Definition) setting {
+	return setting{name: d.Name, at: d.At, values: d.Expr(), condition: condition{script: d.Script}}
+}
+
+func settingsOf(program *script.Program, names ...string) (settings []setting) {
+	for _, name := range names {
+		for _, d := range program.Named(name) {
+			settings = append(settings, settingOf(d))
+		}
+	}
+	return settings
+}
+
+func settingAt(s *script.Script, ts script.Tokens) setting {
+	return setting{at: s.Place(ts...), values: s.Expr(ts), condition: condition{script: s}}
+}
+
+func (b *Build) addVariables(program *script.Program) {
+	for _, d := range program.Definitions {
+		if len(d.Body) <= 1 { // only literals
+			b.variables = append(b.variables, settingOf(d))
+		}
+	}
+}
+
+// readJavacOption finds the level in "-source", "1.7".
+func (b *Build) readJavacOption(s *script.Script, c *script.Cursor) {
+	if t := c.Here(0); t.Kind == script.String && c.Here(1).Is(",") && slices.Contains([]string{"-source", "-target", "--release", "-release"}, t.Word()) {
+		b.java = append(b.java, settingAt(s, c.Expression(c.I+2)))
+	}
+}
+
+// servesTheTool reports whether the token at c is part of a statement about the build's own plugins, whose Scala is not the project's.
+func servesTheTool(s *script.Script, c *script.Cursor, words ...string) bool {
+	for ; c != nil; c = c.Parent {
+		for i := c.I - 1; i >= 0 && !c.At(i+1).Newline && i > c.I-16; i-- {
+			before := c.At(i)
+			if before.Is("(") && before.Len() < 80 && strings.Contains(s.Place(before).Source(), "zinc") || before.Kind == script.Name && slices.Contains(words, before.Text) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// listItem returns an item of a list with the comma that goes with it.
+func listItem(file *traced.File, item edit.Span) edit.Span {
+	after := strings.TrimLeft(file.Text[item.End:], " \t")
+	if strings.HasPrefix(after, ",") {
+		item.End = len(file.Text) - len(strings.TrimLeft(after[1:], " \t"))
+		return wholeLines(file, item)
+	}
+	if before := strings.TrimRight(file.Text[:item.Start], " \t\r\n"); strings.HasSuffix(before, ",") && !isInert(file, len(before)-1) {
+		item.Start = len(before) - 1
+		return item
+	}
+	return edit.Span{}
+}
+
+// wholeLines widens a span to the lines that it stands on, if nothing else does.
+func wholeLines(file *traced.File, span edit.Span) edit.Span {
+	before, after := strings.TrimRight(file.Text[:span.Start], " \t"), strings.TrimLeft(file.Text[span.End:], " \t\r")
+	if strings.HasSuffix(before, "\n") && strings.HasPrefix(after, "\n") {
+		return edit.Span{Start: len(before), End: len(file.Text) - len(after) + 1}
+	}
+	return span
+}
+
+func isInert(file *traced.File, offset int) bool {
+	return slices.ContainsFunc(file.Inert, func(span edit.Span) bool { return span.Start <= offset && offset < span.End })
+}
+
+func noVersion(reason string) traced.Expr { return traced.Fixed(traced.Unknown(reason)) }

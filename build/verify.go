@@ -1,0 +1,105 @@
+package build
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sparklift/build/internal/traced"
+	"sparklift/internal/edit"
+	"sparklift/internal/lint"
+	"sparklift/internal/rules"
+)
+
+var (
+	colourCode = pattern(`\x1b\[[0-9;]*[A-Za-z]`)
+	// scalac and javac, bare or behind the prefix of sbt, Maven or Gradle.
+	compileError = pattern(`^(?:\[(?i:error)\] +(?:\[Error\] +)?(/.+?\.(?:scala|java|sbt))|(/.+?\.(?:scala|java|sbt)))[:\[]+(\d+)[\d:,\]]*\s*(error: )?(.+)`)
+	notResolved  = pattern(`(?:Error downloading|Could not find(?: artifact)?|Could not resolve|Failure to find|unresolved dependency:) ([\w.-]+)[:#]([\w.-]+)[:;](?:jar:|pom:)?([\w.+-]*\w)`)
+	errorLine    = pattern(`(?m)^(?:\[(?i:error)\] +(\S.*)|\* What went wrong:\s+(.*(?:\n> .*)?))`)
+)
+
+// Verify compiles each JVM build that uses Spark, tests included, with its own tool. It returns
+// how many it ran, and their errors at the line of the source or the dependency that caused them.
+func (s *Set) Verify(ctx context.Context, log io.Writer) (ran int, result lint.Result, err error) {
+	found := findings{}
+	for _, b := range s.runnable() {
+		args := map[Tool][]string{Sbt: {"-batch", "Test/compile"}, Maven: {"-B", "test-compile"}, Gradle: {"--console=plain", "testClasses"}}[b.Tool]
+		if strings.HasPrefix(b.toolVersion("sbt"), "0.") || strings.HasPrefix(b.toolVersion("sbt"), "1.0") {
+			args[1] = "test:compile"
+		}
+		failure, err := b.execute(ctx, log, args...)
+		if err != nil {
+			return ran, result, err
+		}
+		if ran++; failure != "" {
+			b.sortErrors(colourCode().ReplaceAllString(failure, ""), found)
+		}
+	}
+	for file, all := range found { // a failed build cannot be silenced
+		result.Findings = append(result.Findings, lint.Locate(s.shown(file.Path), []byte(file.Text), all)...)
+	}
+	return ran, result, nil
+}
+
+func (b *Build) sortErrors(output string, found findings) {
+	sources, placed := map[string]*traced.File{}, false
+	report := func(message string, at traced.Place) {
+		found.add(remark{rule: rules.BuildError, message: message}, at)
+		placed = true
+	}
+	for line := range strings.Lines(output) {
+		if match := compileError().FindStringSubmatch(strings.TrimSpace(line)); match != nil && (match[1] != "" || match[4] != "" || b.Tool == Gradle && !strings.Contains(line, "warning")) {
+			number, _ := strconv.Atoi(match[3]) // the pattern takes digits only
+			if at := sourceLine(sources, cmp.Or(match[1], match[2]), number); at.File != nil {
+				report(fmt.Sprintf("%s cannot compile this: %s", b.Tool, match[5]), at)
+			}
+		}
+		for _, match := range notResolved().FindAllStringSubmatch(line, -1) {
+			at := b.files[0].At(edit.Span{})
+			for _, l := range b.libraries() {
+				if l.group.String() == match[1] && (match[2] == l.name.String() || strings.HasPrefix(match[2], l.name.String()+"_")) {
+					at = l.at
+				}
+			}
+			report(fmt.Sprintf("%s cannot find %s.", b.Tool, strings.Join(match[1:], ":")), at)
+		}
+	}
+	if !placed {
+		report(fmt.Sprintf("%s failed: %s", b.Tool, firstError(output)), b.files[0].At(edit.Span{}))
+	}
+}
+
+func sourceLine(sources map[string]*traced.File, path string, number int) traced.Place {
+	path = filepath.Clean(path)
+	if sources[path] == nil {
+		data, _ := os.ReadFile(path) // a file that is gone has no lines
+		sources[path] = &traced.File{Path: path, Text: string(data)}
+	}
+	all := slices.Collect(lines(sources[path]))
+	if number < 1 || number > len(all) {
+		return traced.Place{}
+	}
+	at := all[number-1]
+	at.Start = at.End - len(strings.TrimLeft(at.Source(), " \t"))
+	return at
+}
+
+// firstError returns the line of a tool's output that best says why it failed.
+func firstError(output string) string {
+	output = colourCode().ReplaceAllString(output, "")
+	if match := notResolved().FindStringSubmatch(output); match != nil {
+		return "cannot find " + strings.Join(match[1:], ":")
+	}
+	if match := errorLine().FindStringSubmatch(output); match != nil {
+		return strings.Join(strings.Fields(match[1]+match[2]), " ")
+	}
+	output = strings.TrimSpace(output)
+	return output[strings.LastIndexByte(output, '\n')+1:]
+}
