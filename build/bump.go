@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,7 +12,6 @@ import (
 	"sparklift/internal/lint"
 	"sparklift/internal/rules"
 	"sparklift/internal/spark"
-	"sparklift/jarmap"
 )
 
 // Target is where a bump goes.
@@ -47,10 +45,10 @@ type bump struct {
 	*Build
 	findings
 	target Target
-	// from is the build's Spark, and oldScala its binary version; scala is the full version to move to.
-	from            spark.Version
-	oldScala, scala string
-	changes         []Change
+	// from is the build's Spark, and oldScala its binary version; newScala is the full version to move to.
+	from               spark.Version
+	oldScala, newScala string
+	changes            []Change
 	// blocked is set when something that must move is written outside the project.
 	blocked bool
 }
@@ -179,8 +177,8 @@ func (b *bump) run(found findings) []Change {
 func (b *bump) moveJVM() {
 	b.oldScala = b.scalaInUse()
 	release, _ := spark.ReleaseOf(b.target.Spark)
-	if b.scala = release.Scala; scalaFor(b.target.Spark, b.oldScala) != release.ScalaBinary() {
-		b.scala = scala213OnSpark3
+	if b.newScala = release.Scala; scalaFor(b.target.Spark, b.oldScala) != release.ScalaBinary() {
+		b.newScala = scala213OnSpark3
 	}
 	oldNames := b.artifactNames()
 	b.moveCrossScala()
@@ -227,7 +225,7 @@ func (b *bump) moveSpark() (moved bool) {
 		case b.move("Spark", d.value, to.String(), d.use):
 			moved = true
 			if rest := strings.TrimPrefix(text, d.version.String()); len(rest) > len(".+") && text[0] == d.version.String()[0] && !strings.Contains(rest, "SNAPSHOT") {
-				b.findings.add(remark{
+				b.add(remark{
 					rule: rules.CheckLibrary, message: fmt.Sprintf("Spark was a vendor's build, %s, and is now Apache's.", text), remedy: "Name the vendor's new build if the cluster has one.",
 				}, d.value.Written(), d.use)
 			}

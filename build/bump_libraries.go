@@ -49,11 +49,11 @@ func (b *bump) moveLibraries() {
 		}
 	}
 	for _, m := range moves {
-		now := m.coordinate(traced.Value.String, scalaBinary(b.scala))
+		now := m.coordinate(traced.Value.String, scalaBinary(b.newScala))
 		if m.Status == jarmap.ArtifactUnlisted || m.version.Unknown() != "" && !m.isSpark() {
 			b.reportFollower(m, now, movingFamilies)
 		}
-		if !olderScala(now.ScalaBinary(), scalaBinary(b.scala)) {
+		if !olderScala(now.ScalaBinary(), scalaBinary(b.newScala)) {
 			b.moveExclusions(m.dependency)
 		}
 	}
@@ -87,7 +87,7 @@ func (b *bump) moveLibrary(m libraryMove) {
 		b.changes = append(b.changes, Change{what, m.was.Version, to.Version})
 	}
 	if m.Note != "" && b.from.Compare(b.target.Spark) < 0 {
-		b.findings.add(remark{rule: rules.CheckLibrary, message: fmt.Sprintf("%s:%s is now at %s.", to.Group, to.Name(), to.Version), remedy: m.Note}, m.at)
+		b.add(remark{rule: rules.CheckLibrary, message: fmt.Sprintf("%s:%s is now at %s.", to.Group, to.Name(), to.Version), remedy: m.Note}, m.at)
 	}
 }
 
@@ -97,7 +97,7 @@ func (b *bump) reportFollower(m libraryMove, now jarmap.Coordinate, movingFamili
 	switch {
 	case now.Artifact != m.was.Artifact || now.Version != m.was.Version && !movingFamilies[family(now.Group)]:
 		r.message = fmt.Sprintf("%s follows the build's versions, and is now %s.", named(m.library), strings.TrimSuffix(now.String(), ":?"))
-	case now.ScalaBinary() != "" && olderScala(now.ScalaBinary(), scalaBinary(b.scala)) || b.from.Major == b.target.Spark.Major:
+	case now.ScalaBinary() != "" && olderScala(now.ScalaBinary(), scalaBinary(b.newScala)) || b.from.Major == b.target.Spark.Major:
 		return
 	case strings.Contains(now.Group+":"+now.Artifact, "spark") && !strings.HasPrefix(now.Group, "com.sparkjava"):
 		r.message = fmt.Sprintf("%s was not changed, and may be tied to Spark %d.", named(m.library), b.from.Major)
@@ -105,7 +105,7 @@ func (b *bump) reportFollower(m libraryMove, now jarmap.Coordinate, movingFamili
 	default:
 		return
 	}
-	b.findings.add(r, m.at)
+	b.add(r, m.at)
 }
 
 // moveExclusions keeps exclusions matching what the library now brings.

@@ -23,6 +23,14 @@ func (b *bump) artifactNames() (names []string) {
 	return names
 }
 
+// CheckJarSuffix refuses a suffix that is not plain enough to be part of any artifact's name.
+func CheckJarSuffix(suffix string) error {
+	if strings.Trim(strings.ToLower(suffix), "abcdefghijklmnopqrstuvwxyz0123456789._-") != "" {
+		return fmt.Errorf("--jar-suffix: %q cannot be part of an artifact's name; use letters, digits, dots, dashes and underscores", suffix)
+	}
+	return nil
+}
+
 // stemOf returns a name up to its Scala suffix or extension.
 func stemOf(name string) string {
 	if at := strings.LastIndex(name, "_2.1"); at > 0 {
@@ -92,7 +100,7 @@ func (b *bump) rename(s setting, v traced.Value) {
 	} else if !renamed && stem == from {
 		site.Refer(site.Source()+` + "`+suffix+`"`, want)
 	} else if !renamed {
-		b.findings.add(remark{rule: rules.SameJarName, message: "The suffix could not be added to this name.", remedy: "Add " + suffix + " to it."}, s.at)
+		b.add(remark{rule: rules.SameJarName, message: "The suffix could not be added to this name.", remedy: "Add " + suffix + " to it."}, s.at)
 		return
 	}
 	b.changes = append(b.changes, Change{"artifact", from, want})
@@ -107,16 +115,16 @@ func (b *bump) reportSameName(oldNames []string) {
 		remedy: fmt.Sprintf("Run again with --jar-suffix=-%d to publish both.", b.target.Spark.Major),
 	}
 	newNames, settings := b.artifactNames(), b.jarNames
-	sbtAddsSuffix := b.Tool == Sbt && b.oldScala != scalaBinary(b.scala) && !slices.ContainsFunc(b.files, func(file *traced.File) bool { return strings.Contains(file.Text, "crossPaths := false") })
+	sbtAddsSuffix := b.Tool == Sbt && b.oldScala != scalaBinary(b.newScala) && !slices.ContainsFunc(b.files, func(file *traced.File) bool { return strings.Contains(file.Text, "crossPaths := false") })
 	if len(b.names) > 0 {
 		settings = append(b.names[:1:1], settings...)
 	} else if !sbtAddsSuffix {
-		b.findings.add(r, b.sparks()[0].value.Written(), b.files[0].At(edit.Span{}))
+		b.add(r, b.sparks()[0].value.Written(), b.files[0].At(edit.Span{}))
 		return
 	}
 	for i, name := range newNames {
 		if i < len(oldNames) && i < len(settings) && name == oldNames[i] && (!sbtAddsSuffix || i > 0 || len(b.names) == 0) {
-			b.findings.add(r, settings[i].at)
+			b.add(r, settings[i].at)
 			return
 		}
 	}

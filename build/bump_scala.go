@@ -1,8 +1,19 @@
 package build
 
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sparklift/build/internal/traced"
+	"sparklift/internal/edit"
+	"sparklift/jarmap"
+)
+
 // raisedScala returns the Scala that a full or a binary version becomes.
 func (b *bump) raisedScala(text string) string {
-	want := b.scala
+	want := b.newScala
 	if strings.Count(text, ".") == 1 || text == "" {
 		want = scalaBinary(want)
 	}
@@ -19,9 +30,9 @@ func (b *bump) moveScala(conditional bool) {
 			b.move(what, v, b.raisedScala(v.String()), s.at)
 		}
 	}
-	if main := b.files[0]; conditional && b.Tool == Sbt && len(b.scala) == 0 && b.oldScala != scalaBinary(b.scala) && filepath.Ext(main.Path) == ".sbt" && !main.Outside {
-		appendLines(main, "", fmt.Sprintf("scalaVersion := %q", b.scala))
-		b.changes = append(b.changes, Change{"Scala", b.oldScala, b.scala})
+	if main := b.files[0]; conditional && b.Tool == Sbt && len(b.scala) == 0 && b.oldScala != scalaBinary(b.newScala) && filepath.Ext(main.Path) == ".sbt" && !main.Outside {
+		appendLines(main, "", fmt.Sprintf("scalaVersion := %q", b.newScala))
+		b.changes = append(b.changes, Change{"Scala", b.oldScala, b.newScala})
 	}
 }
 
@@ -30,7 +41,7 @@ func (b *bump) moveCrossScala() {
 	for s, list := range current(b.crossScala) {
 		keep := -1
 		for i, item := range list.Items {
-			if binary := scalaBinary(item.String()); binary != "" && !olderScala(scalaBinary(b.scala), binary) &&
+			if binary := scalaBinary(item.String()); binary != "" && !olderScala(scalaBinary(b.newScala), binary) &&
 				(keep < 0 || jarmap.CompareVersions(item.String(), list.Items[keep].String()) > 0) {
 				keep = i
 			}
@@ -39,7 +50,7 @@ func (b *bump) moveCrossScala() {
 			site := item.Sites[len(item.Sites)-1]
 			if i == keep {
 				b.move("Scala", item, b.raisedScala(item.String()), s.at)
-			} else if olderScala(scalaBinary(item.String()), scalaBinary(b.scala)) && !site.File.Outside {
+			} else if olderScala(scalaBinary(item.String()), scalaBinary(b.newScala)) && !site.File.Outside {
 				removeItem(site.Place, i < keep)
 			}
 		}
@@ -57,13 +68,13 @@ func removeItem(item traced.Place, keptFollows bool) {
 
 // pointAtKeptScala turns "scalaVersion := scala211" into "scala212" where the cross build had both, instead of changing what scala211 means.
 func (b *bump) pointAtKeptScala(s setting, v traced.Value) bool {
-	if !olderScala(scalaBinary(v.String()), scalaBinary(b.scala)) || !strings.Contains(s.at.Source(), strings.TrimPrefix(scalaBinary(v.String()), "2.")) || s.at.File.Outside {
+	if !olderScala(scalaBinary(v.String()), scalaBinary(b.newScala)) || !strings.Contains(s.at.Source(), strings.TrimPrefix(scalaBinary(v.String()), "2.")) || s.at.File.Outside {
 		return false
 	}
 	for _, list := range current(b.crossScala) {
 		for _, item := range list.Items {
 			site := item.Sites[len(item.Sites)-1]
-			if name := site.Source(); scalaBinary(item.String()) == scalaBinary(b.scala) && site.File == s.at.File && !strings.ContainsAny(name+s.at.Source(), `"(`) {
+			if name := site.Source(); scalaBinary(item.String()) == scalaBinary(b.newScala) && site.File == s.at.File && !strings.ContainsAny(name+s.at.Source(), `"(`) {
 				b.changes = append(b.changes, Change{"Scala", v.String(), item.String()})
 				traced.Site{Place: s.at}.Refer(name, item.String())
 				return true
@@ -76,8 +87,8 @@ func (b *bump) pointAtKeptScala(s setting, v traced.Value) bool {
 // withScala returns a name with the new suffix in place of an older one.
 func (b *bump) withScala(name string) string {
 	return scalaSuffix().ReplaceAllStringFunc(name, func(suffix string) string {
-		if olderScala(suffix[1:], scalaBinary(b.scala)) {
-			return "_" + scalaBinary(b.scala)
+		if olderScala(suffix[1:], scalaBinary(b.newScala)) {
+			return "_" + scalaBinary(b.newScala)
 		}
 		return suffix
 	})
@@ -96,8 +107,7 @@ func (b *bump) moveSuffixes() {
 	for s, v := range current(slices.Concat(b.names, b.jarNames)) {
 		b.move("", v, b.withScala(v.String()), s.at)
 	}
-	if !slices.ContainsFunc(b.changes, func(c Change) bool { return c.What == "Scala" }) && olderScala(b.oldScala, scalaBinary(b.scala)) {
-		b.changes = append(b.changes, Change{"Scala", b.oldScala, scalaBinary(b.scala)})
+	if !slices.ContainsFunc(b.changes, func(c Change) bool { return c.What == "Scala" }) && olderScala(b.oldScala, scalaBinary(b.newScala)) {
+		b.changes = append(b.changes, Change{"Scala", b.oldScala, scalaBinary(b.newScala)})
 	}
 }
-

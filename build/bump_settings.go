@@ -1,5 +1,14 @@
 package build
 
+import (
+	"fmt"
+	"strings"
+
+	"sparklift/build/internal/traced"
+	"sparklift/internal/edit"
+	"sparklift/internal/spark"
+)
+
 var (
 	sparkVariable = pattern(`(?i)^(apache[._-]?)?spark([._-]?(binary|major|minor|compat|short|base|release|full|version|ver))*$`)
 	scalaVariable = pattern(`(?i)^scala([._-]?(binary|bin|major|minor|compat|short|base|tools|main|full|lang|library|version|ver))+$`)
@@ -69,4 +78,3 @@ func (b *bump) moveJava() {
 		}
 	}
 }
-

@@ -167,7 +167,7 @@ func (b *Build) readGradleDependency(s *script.Script, c *script.Cursor) {
 		statement.Here(-1).Newline && !statement.At(statement.I-1+len(whole)).Is(",") {
 		d.whole = wholeLines(s.File, whole.Span())
 	}
-	b.add(d)
+	b.addDependency(d)
 }
 
 const managedElsewhere = "the dependency names none, so it comes from a platform or a plugin"
@@ -231,7 +231,7 @@ func (b *Build) readCatalog(program *script.Program, s *script.Script) {
 	}
 	for _, alias := range aliases {
 		if d := catalogLibrary(s, libraries[alias], versions); d != nil {
-			b.add(d)
+			b.addDependency(d)
 		}
 	}
 }

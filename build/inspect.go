@@ -44,7 +44,7 @@ func (s *Set) inspect(to spark.Version, bumping bool) findings {
 			continue
 		}
 		i.to = own
-		i.dependencies()
+		i.misfits()
 		i.environment()
 		i.mentions()
 		s.inspectNeighbours(i)
@@ -71,9 +71,9 @@ func Regressions(before, after *Set, to spark.Version) (was, now lint.Result) {
 		if own.IsZero() {
 			continue
 		}
-		inspection{Build: b, findings: found, to: own}.dependencies()
+		inspection{Build: b, findings: found, to: own}.misfits()
 		for _, other := range earlier {
-			inspection{Build: other, findings: old, to: own}.dependencies()
+			inspection{Build: other, findings: old, to: own}.misfits()
 		}
 	}
 	was, now = before.result(old), after.result(found)
@@ -162,8 +162,8 @@ func (i inspection) notUpgraded() {
 
 func noEquivalent(l library, m jarmap.ArtifactMapping, to spark.Version) remark {
 	return remark{
-		rule: rules.NoEquivalent, message: fmt.Sprintf("%s has no known release for Spark %d.", named(l), to.Major),
-		remedy: cmp.Or(m.Note, fmt.Sprintf("Find one for Spark %s, or take the library out.", to.Line())),
+		rule: rules.NoEquivalent, message: fmt.Sprintf("%s has no known release for Spark %s.", named(l), to.Line()),
+		remedy: cmp.Or(m.Note, "Find one, or take the library out."),
 	}
 }
 
@@ -176,8 +176,8 @@ func scalaFor(to spark.Version, inUse string) string {
 	return release.ScalaBinary()
 }
 
-// dependencies reports what does not fit the build's Spark.
-func (i inspection) dependencies() {
+// misfits reports what does not fit the build's Spark.
+func (i inspection) misfits() {
 	for _, d := range i.sparks() {
 		if d.version.IsZero() || d.version.AtLeast(i.to) || d.ended || i.Tool == Python && !parseSpecifier(d.value.String()).endsBefore(i.to.String()) {
 			continue

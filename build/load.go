@@ -56,8 +56,8 @@ type loaded struct {
 // Load reads the builds that the files at paths belong to.
 func Load(paths []string, options Options) *Set { return newSet(options).load(paths) }
 
-// Nearest returns the oldest Spark of the nearest build at or above dir, or zero. Its work does not grow with the project.
-func Nearest(dir string) spark.Version {
+// Nearest reads the start of the nearest build at or above dir that has Spark. Its work does not grow with the project.
+func Nearest(dir string) *Set {
 	s := newSet(Options{Dir: dir})
 	s.moduleLimit = 24
 	for folder := range upFrom(s.absolute(dir)) {
@@ -67,11 +67,11 @@ func Nearest(dir string) spark.Version {
 				paths = append(paths, path)
 			}
 		}
-		if version := s.load(paths).Spark(); !version.IsZero() {
-			return version
+		if !s.load(paths).Spark().IsZero() {
+			break
 		}
 	}
-	return spark.Version{}
+	return s
 }
 
 func newSet(options Options) *Set {

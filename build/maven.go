@@ -269,7 +269,7 @@ func (r reactor) readDependency(b *Build, v view, e *element, when condition) {
 		version, d.optional = noVersion("no <dependencyManagement> gives it in the project"+v.pom.outsideParent()), true
 	}
 	d.parts = combine(v.expr(e.get("groupId")), v.expr(name), version)
-	b.add(d)
+	b.addDependency(d)
 }
 
 func (v view) managedVersion(dependency *element) *element {

@@ -105,7 +105,7 @@ func (i inspection) explainedLines(file *traced.File) map[int]bool {
 
 func (i inspection) keptProfiles() {
 	reported := map[string]bool{}
-	for _, d := range i.Build.dependencies {
+	for _, d := range i.dependencies {
 		if d.profile == "" || reported[d.profile] {
 			continue
 		}

@@ -176,8 +176,8 @@ func (l library) mapping(c jarmap.Coordinate, to spark.Version) jarmap.ArtifactM
 	return m
 }
 
-// add files a dependency, or the Scala version that it really is.
-func (b *Build) add(d *dependency) {
+// addDependency files a dependency, or the Scala version that it really is.
+func (b *Build) addDependency(d *dependency) {
 	libraries := d.libraries()
 	if len(libraries) == 0 {
 		return

@@ -56,10 +56,10 @@ type installation struct {
 	*Build
 	set *Set
 	findings
-	plan              *edit.Plan
-	raised            []raise
-	changes           []Change
-	scala, semanticDB string
+	plan                    *edit.Plan
+	raised                  []raise
+	changes                 []Change
+	neededScala, semanticDB string
 }
 
 // AddPlugins plans to add scalafix, SemanticDB and the Spark rules to each JVM build that uses Spark. What a
@@ -107,10 +107,10 @@ func (b *Build) mentionsText(text string) bool {
 }
 
 func (in *installation) run() error {
-	if in.scala, in.semanticDB = semanticDBFor(in.scalaVersion()); in.scala == "" {
+	if in.neededScala, in.semanticDB = semanticDBFor(in.scalaVersion()); in.neededScala == "" {
 		return fmt.Errorf("the Spark rules run on Scala 2.11 and 2.12, and this build has %s; `sparklift upgrade` needs no plugins", cmp.Or(in.scalaVersion(), "no Scala that could be resolved"))
 	}
-	for _, v := range current(slices.Concat(in.Build.scala, in.crossItems())) {
+	for _, v := range current(slices.Concat(in.scala, in.crossItems())) {
 		if needed, _ := semanticDBFor(v.String()); needed != "" && strings.Count(v.String(), ".") == 2 {
 			in.raise("Scala", v, needed)
 		}
@@ -171,7 +171,7 @@ func (in *installation) addToSbt() error {
 		if from := v.String(); jarmap.CompareVersions(from, "1.3") < 0 {
 			in.raise("sbt", v, lowestSbt)
 			if strings.HasPrefix(from, "0.") {
-				in.findings.add(remark{
+				in.add(remark{
 					rule: rules.OldBuildTool, message: "Scalafix needs sbt 1.3, which does not load plugins or operators made for sbt 0.13.",
 					remedy: "Move the build's own plugins to sbt 1 if it no longer loads.",
 				}, s.at)
@@ -236,7 +236,7 @@ func (in *installation) addToMaven() error {
 			</compilerPlugin>
 		</compilerPlugins>
 	</configuration>
-</plugin>`, in.scala, in.semanticDB)
+</plugin>`, in.neededScala, in.semanticDB)
 	}
 	artifact, version := "scalafix-maven-plugin_2.12", "\n\t<version>0.1.7_"+scalafixVersion+"</version>"
 	for _, file := range in.files {
@@ -265,7 +265,9 @@ func (in *installation) addToMaven() error {
 	if !in.mentionsText("scala-maven-plugin") {
 		return errors.New("SemanticDB is added through net.alchim31.maven:scala-maven-plugin, which this build does not use; `sparklift upgrade` needs no plugins")
 	}
-	wrap := func(tag, inner string) string { return "\n<" + tag + ">" + strings.ReplaceAll(inner, "\n", "\n\t") + "\n</" + tag + ">" }
+	wrap := func(tag, inner string) string {
+		return "\n<" + tag + ">" + strings.ReplaceAll(inner, "\n", "\n\t") + "\n</" + tag + ">"
+	}
 	block := wrap("profile", "\n<id>"+mavenProfile+"</id>"+wrap("build", wrap("plugins", plugins)))
 	document, _ := parseXML(file) // it was read before
 	project := document.get("project")

@@ -100,6 +100,9 @@ func (s *Set) runnable() []*Build {
 	return slices.CompactFunc(s.scalaBuilds(), func(a, b *Build) bool { return a.Dir == b.Dir })
 }
 
+// Runnable reports whether there is a build that Verify would run.
+func (s *Set) Runnable() bool { return len(s.scalaBuilds()) > 0 }
+
 // RunScalafix runs the Spark rules in builds that have the plugins. They rewrite the sources.
 func (s *Set) RunScalafix(ctx context.Context, log io.Writer) error {
 	for _, b := range s.runnable() {

@@ -91,7 +91,9 @@ func (s *Set) sbtSubprojects(b *Build) (paths []string) {
 	return unique(paths)
 }
 
-func (s *Set) wantsModules() bool { return s.moduleLimit == 0 || len(s.files) < s.moduleLimit+len(entryPoints) }
+func (s *Set) wantsModules() bool {
+	return s.moduleLimit == 0 || len(s.files) < s.moduleLimit+len(entryPoints)
+}
 
 func (b *Build) readSbtProgram(program *script.Program) {
 	for _, s := range b.scripts {
@@ -141,7 +143,7 @@ func (b *Build) readSbtDependency(s *script.Script, c *script.Cursor) {
 	case c.Parent == nil && before.Is("+=") && c.At(start-2).Is("libraryDependencies"):
 		d.whole = wholeLines(s.File, c.Expression(start-2).Span())
 	}
-	b.add(d)
+	b.addDependency(d)
 }
 
 func isGroup(values []traced.Value) bool {
@@ -181,7 +183,7 @@ func (b *Build) readSparkPackage(program *script.Program) {
 	}
 	module := func(name string, at traced.Place, version setting) {
 		parts := combine(traced.Fixed(traced.Computed(sparkGroup)), traced.Fixed(traced.Computed("spark-"+name)), version.values)
-		b.add(&dependency{at: cmp.Or(at, version.at), parts: parts, cross: version.at, condition: version.condition})
+		b.addDependency(&dependency{at: cmp.Or(at, version.at), parts: parts, cross: version.at, condition: version.condition})
 	}
 	for _, version := range settingsOf(program, "sparkVersion.value") {
 		module("core", traced.Place{}, version)

@@ -18,6 +18,8 @@ type Gate struct {
 	*Repository
 	Checker *lint.Checker
 	Walker  source.Walker
+	// CheckAll reports everything in the files, old or new.
+	CheckAll func(ctx context.Context, files []string) (lint.Result, error)
 }
 
 // Run is the hook. With no files it judges what is staged. Files come from
@@ -33,7 +35,7 @@ func (g Gate) Run(ctx context.Context, files []string) (lint.Result, error) {
 	committing := os.Getenv("GIT_INDEX_FILE") != "" || len(parents) > 1
 	if !committing && !g.allStaged(files, parents[0]) {
 		// These are not a commit's files, so nothing is new or old: all of it counts.
-		return g.Checker.CheckFiles(ctx, g.Walker.Walk(files...))
+		return g.CheckAll(ctx, files)
 	}
 	return g.judge(ctx, parents, files)
 }
@@ -69,6 +71,8 @@ func (g Gate) judge(ctx context.Context, parents [][]change, paths []string) (li
 		if err != nil {
 			return lint.Result{}, err
 		}
+		against.Add(g.addedToBuilds(changes, blobs, selected))
+		against.Sort()
 		if i == 0 {
 			result = against
 			continue

@@ -52,6 +52,9 @@ func run(args []string) error {
 	if len(rest) > 0 && rest[0] == "submit" {
 		return runSubmit(configPath, rest[1:])
 	}
+	if len(rest) > 0 && rest[0] == "sbt" {
+		return runSbt(rest[1:])
+	}
 	app := newApp()
 	ordered, err := flagsFirst(app, args[1:])
 	if err != nil {
@@ -74,6 +77,7 @@ func newApp() *cli.App {
 			checkCommand(),
 			fixCommand(),
 			buildCommand(),
+			sbtCommand(),
 			hookCommand(),
 			jarCommand(),
 			submitCommand(),

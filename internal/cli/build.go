@@ -1,11 +1,11 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/urfave/cli/v2"
 
-	"sparklift/build"
 	"sparklift/internal/edit"
-	"sparklift/internal/lint"
 	"sparklift/internal/upgrade"
 )
 
@@ -14,16 +14,45 @@ func buildCommand() *cli.Command {
 		Name: "build", Usage: "edit a project's build",
 		Subcommands: []*cli.Command{{
 			Name: "bump", Usage: "move Spark, Scala and the libraries coupled to them", ArgsUsage: "[DIR]",
-			Flags: append(findingFlags(), diffFlag()),
-			Action: planAction(func(_ *cli.Context, project *upgrade.Project, plan *edit.Plan) (lint.Result, error) {
-				return build.Bump(project.Dir, project.Checker.Migration, plan)
-			}),
+			Flags:  slices.Concat([]cli.Flag{diffFlag(), jarSuffixFlag()}, findingFlags(), ruleFlags()),
+			Action: inProject(runBump),
 		}, {
 			Name: "plugins", Usage: "add scalafix and the Spark migration rules", ArgsUsage: "[DIR]",
-			Flags: append(findingFlags(), diffFlag(), switchFlag("remove", "take out what was added")),
-			Action: planAction(func(c *cli.Context, project *upgrade.Project, plan *edit.Plan) (lint.Result, error) {
-				return lint.Result{}, build.Plugins(project.Dir, c.Bool("remove"), plan)
-			}),
+			Flags:  append([]cli.Flag{diffFlag(), switchFlag("remove", "take out what was added")}, findingFlags()...),
+			Action: inProject(runPlugins),
 		}},
 	}
+}
+
+func runBump(c *cli.Context, project *upgrade.Project) error {
+	var plan edit.Plan
+	account, err := project.Bump(c.Context, &plan)
+	if err = applyUnlessDiff(c, &plan, err); err != nil {
+		return err
+	}
+	var next string
+	if len(account.Changes) > 0 && !c.Bool("diff") {
+		next = commandLine(project, account, "fix --drop-old", true)
+	}
+	return printAccount(c, &plan, account, next)
+}
+
+func runPlugins(c *cli.Context, project *upgrade.Project) (err error) {
+	var (
+		plan    edit.Plan
+		account upgrade.Account
+		next    string
+	)
+	if c.Bool("remove") {
+		err = project.RemovePlugins(c.Context, &plan)
+	} else {
+		account, next, err = project.AddPlugins(c.Context, &plan)
+	}
+	if err = applyUnlessDiff(c, &plan, err); err != nil {
+		return err
+	}
+	if c.Bool("diff") || len(account.Problems) > 0 {
+		next = ""
+	}
+	return printAccount(c, &plan, account, next)
 }

@@ -40,6 +40,9 @@ func runCheck(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	if m := project.Checker.Migration; !m.To.AtLeast(m.From) {
+		logf("The build is on Spark %s, which is newer than the target, %s. Name %s or a later Spark with --to.", m.From, m.To, m.From.Line())
+	}
 	return cmp.Or(printFindings(c, os.Stdout, result, report.Summary(result, c.Bool("notes"))), statusOf(result, failing...))
 }
 

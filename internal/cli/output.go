@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"github.com/mattn/go-isatty"
 	"github.com/urfave/cli/v2"
 
-	"sparklift/internal/edit"
 	"sparklift/internal/lint"
 	"sparklift/internal/report"
 	"sparklift/internal/rules"
@@ -57,40 +55,6 @@ func statusOf(result lint.Result, failing ...lint.Severity) error {
 		}
 	}
 	return nil
-}
-
-// carryOut applies a plan, or shows it under --diff, and reports what is left for a person.
-func carryOut(c *cli.Context, plan *edit.Plan, left lint.Result) error {
-	document := struct {
-		report.Document
-		Changed []string `json:"changed"`
-		Diff    string   `json:"diff,omitempty"`
-	}{Document: report.NewDocument(left), Changed: []string{}}
-	for _, change := range plan.Changes() {
-		document.Changed = append(document.Changed, change.Path)
-	}
-	out, verb := os.Stdout, "Changed"
-	if c.Bool("diff") {
-		document.Diff, verb = plan.Diff(), "Would change"
-	} else if err := plan.Apply(c.Context); err != nil {
-		return err
-	}
-	if formatOf(c) == report.JSON {
-		printProblems(left)
-		return cmp.Or(report.WriteJSON(out, document), statusOf(left, lint.Error))
-	}
-	if c.Bool("diff") {
-		if err := printDiff(document.Diff); err != nil {
-			return err
-		}
-		out = os.Stderr // so that the output is a patch and nothing else
-	}
-	summary := fmt.Sprintf("%s %s", verb, report.Plural(len(document.Changed), "file"))
-	if len(left.Fixed) > 0 {
-		summary += ", fixing " + report.Plural(len(left.Fixed), "finding")
-	}
-	summary += ". Left: " + strings.Replace(report.Summary(left, c.Bool("notes")), "No", "no", 1)
-	return cmp.Or(printFindings(c, out, left, summary), statusOf(left, lint.Error))
 }
 
 // printDiff writes exact bytes to a pipe, and harmless, coloured text to a terminal.

@@ -1,27 +1,38 @@
 package cli
 
 import (
+	"errors"
+	"fmt"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"sparklift/internal/edit"
 	"sparklift/internal/lint"
+	"sparklift/internal/spark"
 	"sparklift/internal/upgrade"
 )
 
 func upgradeCommand() *cli.Command {
 	return &cli.Command{
 		Name: "upgrade", Usage: "upgrade a project's code and build in one step", ArgsUsage: "[DIR]",
-		Flags: slices.Concat([]cli.Flag{diffFlag(), unsafeFlag()}, findingFlags(), ruleFlags()),
-		Action: planAction(func(c *cli.Context, project *upgrade.Project, plan *edit.Plan) (lint.Result, error) {
-			return project.Upgrade(c.Context, policyOf(c), plan)
-		}),
+		Flags: slices.Concat([]cli.Flag{
+			diffFlag(), unsafeFlag(), jarSuffixFlag(),
+			switchFlag("scalafix", "first run the published scalafix rules, with the project's own build"),
+			switchFlag("verify", "afterwards compile the project with its own build"),
+		}, findingFlags(), ruleFlags()),
+		Action: inProject(runUpgrade),
 	}
 }
 
-// planAction is a command that plans changes to the project in one folder, and carries them out.
-func planAction(makePlan func(*cli.Context, *upgrade.Project, *edit.Plan) (lint.Result, error)) cli.ActionFunc {
+func jarSuffixFlag() cli.Flag {
+	return &cli.StringFlag{Name: "jar-suffix", Usage: "add `SUFFIX`, such as -3, to the artifact's name, so that both jars can be published"}
+}
+
+// inProject is a command about the project in one folder.
+func inProject(action func(*cli.Context, *upgrade.Project) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
 		dir, err := oneDir(c)
 		if err != nil {
@@ -31,11 +42,59 @@ func planAction(makePlan func(*cli.Context, *upgrade.Project, *edit.Plan) (lint.
 		if err != nil {
 			return err
 		}
-		var plan edit.Plan
-		left, err := makePlan(c, project, &plan)
-		if err != nil {
-			return err
-		}
-		return carryOut(c, &plan, left)
+		return action(c, project)
 	}
+}
+
+func runUpgrade(c *cli.Context, project *upgrade.Project) error {
+	if c.Bool("diff") && (c.Bool("scalafix") || c.Bool("verify")) {
+		return usageError(c, errors.New("--diff writes nothing, so it cannot go with --scalafix or --verify, which run the build"), false)
+	}
+	if c.Bool("scalafix") {
+		if err := project.RunScalafix(c.Context, os.Stderr); err != nil {
+			return fmt.Errorf("%w\nThe build was not upgraded; without --scalafix, sparklift uses its own rules alone", err)
+		}
+	}
+	var plan edit.Plan
+	account, err := project.Upgrade(c.Context, policyOf(c), &plan)
+	if err = applyUnlessDiff(c, &plan, err); err != nil {
+		return err
+	}
+	if c.Bool("verify") && len(account.Problems) == 0 {
+		if err := project.Verify(c.Context, os.Stderr, &account); err != nil {
+			account.Problems = append(account.Problems, lint.Problem{Path: project.Dir, Message: "the upgrade is written, but could not be verified: " + err.Error()})
+		}
+	}
+	return printAccount(c, &plan, account, nextAfterUpgrade(c, project, account, len(plan.Changes()) > 0))
+}
+
+func nextAfterUpgrade(c *cli.Context, project *upgrade.Project, account upgrade.Account, changed bool) string {
+	switch {
+	case len(account.Problems) > 0:
+		return "see to what could not be done, and run this again"
+	case c.Bool("diff") && changed:
+		return "run this again without --diff"
+	case account.Count(lint.Error) > 0:
+		return "see to the errors, then " + commandLine(project, account, "check", true)
+	case account.Buildable && account.Verified == 0:
+		return commandLine(project, account, "upgrade --verify", false)
+	}
+	return "sparklift dual -- SPARK_SUBMIT_ARGS..., to compare the job's results on both Sparks"
+}
+
+// commandLine spells out a command for the project. Once the build has moved, it no longer tells where the code came from.
+func commandLine(project *upgrade.Project, account upgrade.Account, command string, withFrom bool) string {
+	words, m := []string{"sparklift", command}, account.Migration
+	if withFrom && !m.From.AtLeast(m.To) {
+		words = append(words, "--from", m.From.Line().String())
+	}
+	if m.To != spark.DefaultMigration().To {
+		words = append(words, "--to", m.To.String())
+	}
+	if dir := project.Dir; strings.ContainsAny(dir, " '\"$&;|<>()*?`\\") {
+		words = append(words, "'"+strings.ReplaceAll(dir, "'", `'\''`)+"'")
+	} else if dir != "." {
+		words = append(words, dir)
+	}
+	return strings.Join(words, " ")
 }

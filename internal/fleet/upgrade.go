@@ -51,7 +51,7 @@ func (j *job) upgradeClone(ctx context.Context) (account Account, err error) {
 	if err != nil {
 		return account, err
 	}
-	account = j.accountOf(project.Checker.Migration, result)
+	account = j.accountOf(result.Migration, result.Result)
 	for _, link := range links {
 		if project.Walker.Wants(link.path) {
 			account.Problems = append(account.Problems, lint.Problem{Path: j.inClone(link.path), Message: "it is a link out of the repository, so it was neither read nor changed"})

@@ -44,6 +44,7 @@ func All() []*lint.Rule {
 		untypedUDF,
 		writeMeaning,
 	}
+	all = append(all, buildRules()...)
 	slices.SortFunc(all, func(a, b *lint.Rule) int { return strings.Compare(a.ID, b.ID) })
 	return all
 }

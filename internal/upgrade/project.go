@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"sparklift/build"
 	"sparklift/hook"
@@ -22,6 +24,8 @@ type Selection struct {
 	// Migration may leave From zero, for the build to supply.
 	Migration      spark.Migration
 	Select, Ignore []string
+	// JarSuffix is added to the names of the project's artifacts by a bump.
+	JarSuffix string
 }
 
 // Project is a folder of code with its build, ready to be checked.
@@ -29,9 +33,11 @@ type Project struct {
 	Dir     string
 	Checker *lint.Checker
 	Walker  source.Walker
+
+	selection Selection
 }
 
-// Open reads what the configuration and the build say about the code in dir.
+// Open reads what the configuration and the nearest build say about the code in dir. Its work does not grow with the project.
 func Open(dir string, cfg *config.Config, selection Selection) (*Project, error) {
 	if _, err := rules.Choose(nil, cfg.Check.Ignore); err != nil {
 		return nil, fmt.Errorf("%s: [check] ignore: %w", cfg.Path, err)
@@ -44,41 +50,96 @@ func Open(dir string, cfg *config.Config, selection Selection) (*Project, error)
 	if err != nil {
 		return nil, fmt.Errorf("%s: [check] exclude: %w", cfg.Path, err)
 	}
-	migration := selection.Migration
-	if migration.From.IsZero() {
-		migration.From = cmp.Or(build.SparkVersion(dir), spark.DefaultMigration().From)
+	if err := build.CheckJarSuffix(selection.JarSuffix); err != nil {
+		return nil, err
 	}
-	return &Project{
-		Dir:     dir,
-		Checker: &lint.Checker{Rules: chosen, Migration: migration},
-		Walker:  source.Walker{Exclude: exclude, Want: source.IsSource},
-	}, nil
+	p := &Project{
+		Dir:       dir,
+		Checker:   &lint.Checker{Rules: chosen, Migration: spark.Migration{From: spark.DefaultMigration().From, To: selection.Migration.To}},
+		Walker:    source.Walker{Exclude: exclude, Want: source.IsSource},
+		selection: selection,
+	}
+	p.learnFrom(build.Nearest(dir))
+	return p, nil
 }
 
-// Check reports on the files at or below paths.
+// learnFrom takes what builds say about the code, where they say anything.
+func (p *Project) learnFrom(builds *build.Set) {
+	p.Checker.Migration.From = cmp.Or(p.selection.Migration.From, builds.Spark(), p.Checker.Migration.From)
+	p.Checker.Project.ScalaTest = cmp.Or(builds.ScalaTest(), p.Checker.Project.ScalaTest)
+}
+
+// survey is what one walk finds.
+type survey struct {
+	sources    []source.Entry
+	buildFiles []string
+	// inside reports whether a build file lies at or below the paths that were walked, with links followed.
+	inside func(path string) bool
+}
+
+func (p *Project) survey(ctx context.Context, paths []string) (s survey) {
+	walker := p.Walker
+	walker.Want = func(path string) bool { return build.Reads(path) || p.Walker.Want(path) }
+	for entry := range walker.Walk(paths...) {
+		if ctx.Err() != nil {
+			break
+		}
+		ofBuild := entry.Err == nil && build.Reads(entry.Path)
+		if ofBuild {
+			s.buildFiles = append(s.buildFiles, entry.Path)
+		}
+		if !ofBuild || p.Walker.Want(entry.Path) {
+			s.sources = append(s.sources, entry)
+		}
+	}
+	named := map[string]bool{}
+	for _, path := range paths {
+		named[edit.RealPath(path)] = true
+	}
+	s.inside = func(path string) bool {
+		real := edit.RealPath(path)
+		inGit := strings.Contains(real, "/.git/")
+		for !named[real] && real != filepath.Dir(real) {
+			real = filepath.Dir(real)
+		}
+		return named[real] && !inGit && !p.Walker.Exclude.Match(path)
+	}
+	return s
+}
+
+// builds reads the builds that a walk found, as they will be once plan is applied if there is one.
+func (p *Project) builds(s survey, plan *edit.Plan) *build.Set {
+	options := build.Options{Dir: p.Dir, Inside: s.inside, Rules: p.Checker.Rules}
+	if plan != nil {
+		options.Read = plan.Read
+	}
+	return build.Load(s.buildFiles, options)
+}
+
+// Check reports on the code and the builds at or below paths.
 func (p *Project) Check(ctx context.Context, paths []string) (lint.Result, error) {
-	return p.Checker.CheckFiles(ctx, p.Walker.Walk(paths...))
+	s := p.survey(ctx, paths)
+	builds := p.builds(s, nil)
+	p.learnFrom(builds)
+	result, err := p.Checker.CheckFiles(ctx, slices.Values(s.sources))
+	result.Add(builds.Check(p.Checker.Migration.To))
+	result.Sort()
+	return result, err
 }
 
-// Fix plans the fixes for the files at or below paths, and returns what is left.
+// Fix plans the fixes for the code at or below paths, and returns what is left of it.
 func (p *Project) Fix(ctx context.Context, paths []string, policy lint.Policy, plan *edit.Plan) (lint.Result, error) {
-	return p.Checker.FixFiles(ctx, p.Walker.Walk(paths...), policy, plan)
+	s := p.survey(ctx, paths)
+	p.learnFrom(p.builds(s, nil))
+	return p.Checker.FixFiles(ctx, slices.Values(s.sources), policy, plan)
 }
 
 // Gate returns the commit gate for the project's repository.
 func (p *Project) Gate(repository *hook.Repository) hook.Gate {
-	return hook.Gate{Repository: repository, Checker: p.Checker, Walker: p.Walker}
-}
-
-// Upgrade plans the whole move, code and build, and returns what is left.
-func (p *Project) Upgrade(ctx context.Context, policy lint.Policy, plan *edit.Plan) (lint.Result, error) {
-	policy.DropOld = true
-	left, err := p.Fix(ctx, []string{p.Dir}, policy, plan)
-	if err != nil {
-		return left, err
-	}
-	bumped, err := build.Bump(p.Dir, p.Checker.Migration, plan)
-	left.Add(bumped)
-	left.Sort()
-	return left, err
+	return hook.Gate{Repository: repository, Checker: p.Checker, Walker: p.Walker, CheckAll: func(ctx context.Context, files []string) (lint.Result, error) {
+		result, err := p.Check(ctx, files)
+		// The gate guards a project before its upgrade too.
+		result.Findings = slices.DeleteFunc(result.Findings, func(f lint.Finding) bool { return f.Rule == rules.OldBuild.ID })
+		return result, err
+	}}
 }

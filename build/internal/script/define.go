@@ -216,7 +216,7 @@ func (s *Script) assignment(c *Cursor) {
 func (s *Script) setting(c *Cursor) {
 	start := c.I - 1
 	for c.At(start-1).Is("in", "/", ".") || c.At(start).Is("(") && c.At(start-1).Is("in") {
-		if start--; !c.At(start + 1).Is("(") || !c.At(start-1).Is(".") {
+		if start--; !c.At(start+1).Is("(") || !c.At(start-1).Is(".") {
 			start--
 		}
 	}

@@ -1,0 +1,85 @@
+package hook
+
+import (
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"sparklift/build"
+	"sparklift/internal/edit"
+	"sparklift/internal/lint"
+	"sparklift/internal/source"
+)
+
+// addedToBuilds returns what changes bring back into upgraded builds. Only the builds
+// of the changed files are read, since a version may be written far from its use.
+func (g Gate) addedToBuilds(changes []change, blobs *blobReader, selected func(string) bool) lint.Result {
+	old, now := map[string]version{}, map[string]version{}
+	var paths []string
+	staged, wanted := true, false
+	for _, c := range changes {
+		for _, v := range []version{c.before, c.after} {
+			if path := g.absoluteInTree(v.path); v.path != "" && build.IsBuildFile(path) && !g.Walker.Exclude.Match(path) {
+				paths, wanted = append(paths, path), wanted || selected(v.path)
+			}
+		}
+		old[g.absoluteInTree(c.before.path)], now[g.absoluteInTree(c.after.path)] = c.before, c.after
+		staged = staged && (c.after.path == "" || c.after.blob != "")
+	}
+	if !wanted {
+		return lint.Result{}
+	}
+	for _, path := range paths { // a side without the file is known to lack it
+		for _, side := range []map[string]version{old, now} {
+			if _, has := side[path]; !has {
+				side[path] = version{}
+			}
+		}
+	}
+	here := edit.RealPath(".")
+	load := func(side map[string]version) *build.Set {
+		return build.Load(paths, build.Options{
+			Dir: g.Root, Rules: g.Checker.Rules,
+			Inside: func(path string) bool { return !g.Walker.Exclude.Match(path) },
+			Read:   func(path string) ([]byte, error) { return g.buildFile(path, side, staged, blobs) },
+		})
+	}
+	before, after := load(old), load(now)
+	was, result := build.Regressions(before, after, g.Checker.Migration.To)
+	uses := func(findings []lint.Finding, builds *build.Set) (all []use) {
+		for _, f := range findings {
+			all = append(all, usesOf([]lint.Finding{f}, f.Path, builds.Content(f.Path))...)
+		}
+		return all
+	}
+	fresh := added(uses(was.Findings, before), uses(result.Findings, after))
+	result.Findings = nil
+	for _, u := range fresh {
+		u.Path, _ = filepath.Rel(here, u.Path) // both are absolute
+		result.Findings = append(result.Findings, u.Finding)
+	}
+	for i, problem := range result.Problems {
+		result.Problems[i].Path, _ = filepath.Rel(here, problem.Path)
+	}
+	return result
+}
+
+// buildFile reads a file as one side of a change has it. One that the change leaves alone comes from the index, if the change does.
+func (g Gate) buildFile(path string, side map[string]version, staged bool, blobs *blobReader) ([]byte, error) {
+	v, changed := side[path]
+	inTree, inRepository := strings.CutPrefix(path, g.Root+string(filepath.Separator))
+	switch {
+	case changed && v.path != "":
+		return g.content(v, blobs)
+	case changed || !inRepository || strings.Contains(inTree, "\n"):
+		return nil, fs.ErrNotExist
+	}
+	data, err := source.Read(path)
+	if !staged || err != nil { // most of the files that are looked for do not exist
+		return data, err
+	}
+	if data, err = blobs.read(":0:" + inTree); err != nil {
+		return nil, fs.ErrNotExist
+	}
+	return data, nil
+}

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"sparklift/build"
+	"sparklift/internal/edit"
+	"sparklift/internal/lint"
+	"sparklift/internal/report"
+	"sparklift/internal/spark"
+	"sparklift/internal/upgrade"
+)
+
+// carryOut applies a plan, or shows it under --diff, and reports what is left for a person.
+func carryOut(c *cli.Context, plan *edit.Plan, left lint.Result) error {
+	if err := applyUnlessDiff(c, plan, nil); err != nil {
+		return err
+	}
+	return printAccount(c, plan, upgrade.Account{Result: left}, "")
+}
+
+// applyUnlessDiff writes a plan that was made without an error.
+func applyUnlessDiff(c *cli.Context, plan *edit.Plan, planning error) error {
+	if planning != nil || c.Bool("diff") {
+		return planning
+	}
+	return plan.Apply(c.Context)
+}
+
+// printAccount says what changed, what is left and what to do next, and returns the exit status.
+func printAccount(c *cli.Context, plan *edit.Plan, account upgrade.Account, next string) error {
+	left := account.Result
+	document := struct {
+		report.Document
+		From     spark.Version  `json:"from,omitzero"`
+		To       spark.Version  `json:"to,omitzero"`
+		Changed  []string       `json:"changed"`
+		Moved    []build.Change `json:"moved,omitempty"`
+		Verified int            `json:"verified,omitempty"`
+		Next     string         `json:"next,omitempty"`
+		Diff     string         `json:"diff,omitempty"`
+	}{report.NewDocument(left), account.Migration.From, account.Migration.To, []string{}, account.Changes, account.Verified, next, ""}
+	for _, change := range plan.Changes() {
+		document.Changed = append(document.Changed, change.Path)
+	}
+	out, verb := os.Stdout, "Changed"
+	if c.Bool("diff") {
+		document.Diff, verb = plan.Diff(), "Would change"
+	}
+	if formatOf(c) == report.JSON {
+		printProblems(left)
+		return cmp.Or(report.WriteJSON(out, document), statusOf(left, lint.Error))
+	}
+	if c.Bool("diff") {
+		if err := printDiff(document.Diff); err != nil {
+			return err
+		}
+		out = os.Stderr // so that the output is a patch and nothing else
+	}
+	var summary strings.Builder
+	for _, change := range account.Changes {
+		summary.WriteString(report.Printable(fmt.Sprintf("  %s: %s -> %s", change.What, change.From, cmp.Or(change.To, "built into Spark"))) + "\n")
+	}
+	fmt.Fprintf(&summary, "%s %s", verb, report.Plural(len(document.Changed), "file"))
+	if len(left.Fixed) > 0 {
+		summary.WriteString(", fixing " + report.Plural(len(left.Fixed), "finding"))
+	}
+	summary.WriteString(". Left: " + strings.Replace(report.Summary(left, c.Bool("notes")), "No", "no", 1))
+	switch {
+	case account.Verified > 0 && left.Count(lint.Error)+len(left.Problems) == 0:
+		summary.WriteString("\nThe project compiles with its own build, tests included.")
+	case c.Bool("verify") && !account.Buildable:
+		summary.WriteString("\nNothing was verified: there is no sbt, Maven or Gradle build with Spark.")
+	}
+	if next != "" {
+		summary.WriteString("\nNext: " + report.Printable(next))
+	}
+	return cmp.Or(printFindings(c, out, left, summary.String()), statusOf(left, lint.Error))
+}
