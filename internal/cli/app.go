@@ -82,6 +82,7 @@ func newApp() *cli.App {
 			jarCommand(),
 			submitCommand(),
 			fleetCommand(),
+			compareCommand(),
 			explainCommand(),
 			completionCommand(),
 		},

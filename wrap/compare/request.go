@@ -82,6 +82,10 @@ type Options struct {
 	// TempDir is where work is spilled, if not in the system's folder for that.
 	TempDir string
 	Spark   SparkOptions
+
+	// Tests lower these to make small data spill, or too much to fetch from Spark.
+	memory      int
+	mostFetched int64
 }
 
 // SparkOptions shape the Spark engine's one job.

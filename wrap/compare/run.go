@@ -1,97 +1,119 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/parquet-go/parquet-go"
+	"sparklift/internal/redact"
+	"sparklift/wrap/compare/builtin"
+	"sparklift/wrap/compare/files"
+	"sparklift/wrap/compare/parquet"
+	"sparklift/wrap/compare/text"
 )
 
 // Run compares the pairs. It fails only on bad options: what cannot be compared is inconclusive, with the reason.
+// Spark is started once, and only if a pair needs it.
 func Run(ctx context.Context, pairs []Pair, options Options) (*Report, error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
-	var outputs []Output
-	for _, pair := range pairs {
-		o := Output{Name: pair.Name, Old: pair.Old.Path, New: pair.New.Path, Engine: Builtin, Rows: &Rows{}, Verdict: Same, Reason: "the rows are equal"}
-		counts := map[string]int64{}
-		err := errors.Join(ctx.Err(),
-			eachRow(pair.Old, func(row string) { counts[row]++; o.Rows.Old++ }),
-			eachRow(pair.New, func(row string) { counts[row]--; o.Rows.New++ }))
-		for _, n := range counts {
-			o.Rows.OnlyOld, o.Rows.OnlyNew = o.Rows.OnlyOld+max(n, 0), o.Rows.OnlyNew+max(-n, 0)
-		}
-		o.Rows.Equal = o.Rows.Old - o.Rows.OnlyOld
-		if err != nil {
-			o.Verdict, o.Reason, o.Rows = Inconclusive, err.Error(), nil
-		} else if o.Rows.OnlyOld+o.Rows.OnlyNew > 0 {
-			o.Verdict, o.Reason = Different, "rows differ"
-		}
-		outputs = append(outputs, o)
+	options.Engine, options.MaxPartitions = cmp.Or(options.Engine, Auto), cmp.Or(options.MaxPartitions, DefaultMaxPartitions)
+	r := &runner{Options: options, pairs: pairs}
+	defer r.closeSpark()
+	outputs := make([]Output, len(pairs))
+	for i, pair := range pairs {
+		outputs[i] = r.compare(ctx, pair)
 	}
+	r.noteUnknownColumns(outputs)
 	return NewReport(outputs...), nil
 }
 
-func eachRow(s Source, visit func(string)) error {
-	files := s.Files
-	if files == nil {
-		if err := filepath.WalkDir(s.Path, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() {
-				files = append(files, File{Path: path})
-			}
-			return err
-		}); err != nil {
-			return err
+type runner struct {
+	Options
+	pairs []Pair
+	sparkJob
+}
+
+// needsSpark says why the built-in engine cannot read a pair.
+type needsSpark struct{ error }
+
+func (r *runner) compare(ctx context.Context, pair Pair) Output {
+	o, err := Output{}, error(needsSpark{errors.New("the Spark engine was asked for")})
+	if r.Engine != Spark {
+		o, err = r.withBuiltin(ctx, pair)
+	}
+	if why := (needsSpark{}); errors.As(err, &why) && r.Engine != Builtin {
+		o, err = r.withSpark(ctx, pair, why)
+	}
+	if err != nil {
+		o = Output{Verdict: Inconclusive, Reason: redact.Text(cmp.Or(context.Cause(ctx), err).Error()), Engine: o.Engine}
+	}
+	o.Name, o.Old, o.New = redact.Text(pair.Name), redact.Text(pair.Old.String()), redact.Text(pair.New.String())
+	return o
+}
+
+func (r *runner) withBuiltin(ctx context.Context, pair Pair) (o Output, err error) {
+	var sets [2]*files.Set
+	var unfit error
+	for side, source := range [...]Source{pair.Old, pair.New} {
+		if !source.isLocal() {
+			unfit = cmp.Or(unfit, fmt.Errorf("%s is not on this machine's disk, and only the Spark engine reads that", source))
+		} else if sets[side], err = source.find(files.Local{}, 0); err != nil {
+			return o, err
+		} else if !builtin.Reads(sets[side].Format) {
+			unfit = cmp.Or(unfit, fmt.Errorf("%s is in the %s format, and only the Spark engine reads that", source, sets[side].Format))
 		}
 	}
-	read := 0
-	for _, file := range files {
-		if strings.ContainsAny(filepath.Base(file.Path)[:1], "._") {
-			continue
+	if unfit != nil {
+		return o, needsSpark{unfit}
+	}
+	o, err = r.attempt(ctx, pair, Builtin, sets, func(thorough bool) (opened, error) { return builtin.Open(ctx, sets, thorough) })
+	if errors.Is(err, parquet.ErrNeedsSpark) {
+		err = needsSpark{err}
+	}
+	return o, err
+}
+
+// attempt judges a pair on a quick guess at the layout of its text, and again on a thorough look if the guess fails.
+func (r *runner) attempt(ctx context.Context, pair Pair, engine Engine, sets [2]*files.Set, open func(thorough bool) (opened, error)) (o Output, err error) {
+	for _, thorough := range []bool{false, true} {
+		var sides opened
+		o = Output{Engine: engine}
+		if sides, err = open(thorough); err != nil {
+			break
 		}
-		read++
-		if file.Base == "" {
-			file.Base = s.Path
-		}
-		prefix := file.Partition + strings.TrimPrefix(filepath.Dir(file.Path)+"/", filepath.Clean(file.Base)+"/")
-		content, err := os.ReadFile(strings.TrimPrefix(file.Path, "file:"))
-		if err != nil {
-			return err
-		}
-		if !strings.HasPrefix(string(content), "PAR1") {
-			for line := range strings.Lines(string(content)) {
-				visit(prefix + line)
-			}
-			continue
-		}
-		f, err := parquet.OpenFile(strings.NewReader(string(content)), int64(len(content)))
-		if err != nil {
-			return fmt.Errorf("%s: %w", file.Path, err)
-		}
-		reader, rows := parquet.NewGenericReader[any](f), make([]parquet.Row, 1)
-		for err == nil {
-			var n int
-			if n, err = reader.ReadRows(rows); n == 1 {
-				row := fmt.Sprint(prefix, f.Schema().Columns())
-				for _, v := range rows[0] {
-					row += fmt.Sprintf("%d %d %x;", v.RepetitionLevel(), v.DefinitionLevel(), v.Bytes())
-				}
-				visit(row)
-			}
-		}
-		if !errors.Is(err, io.EOF) {
-			return fmt.Errorf("%s: %w", file.Path, err)
+		if err = o.judge(ctx, sides, pair.Key, r.Options); !errors.Is(err, text.ErrGuess) {
+			break
 		}
 	}
-	if read == 0 {
-		return fmt.Errorf("%s holds no data files", s.Path)
+	if a, b := sets[0], sets[1]; a != nil && b != nil {
+		if a.Format != b.Format {
+			o.note(fmt.Sprintf("The old output is %s and the new one %s.", a.Format, b.Format))
+		} else if pair.Old.Files == nil && pair.Old.Version == pair.New.Version && filepath.Clean(a.Root) == filepath.Clean(b.Root) {
+			o.note("Both sides are the same path.")
+		}
 	}
-	return nil
+	return o, err
+}
+
+// noteUnknownColumns points at what may be a slip, where a column that was to be ignored is in no output.
+func (r *runner) noteUnknownColumns(outputs []Output) {
+	var ignored, unknown []string
+	for _, o := range outputs {
+		ignored = append(ignored, o.Ignored...)
+	}
+	for _, name := range r.IgnoreColumns {
+		if !containsFold(ignored, name) {
+			unknown = append(unknown, name)
+		}
+	}
+	for i := range outputs {
+		if len(unknown) > 0 && outputs[i].Rows != nil {
+			outputs[i].note("No column to ignore is called " + strings.Join(unknown, " or ") + ".")
+		}
+	}
 }

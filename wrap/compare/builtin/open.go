@@ -1,0 +1,123 @@
+// Package builtin is the engine for Parquet, CSV, JSON lines and text on this machine.
+//
+// One pass adds each row's hash to a bucket, and takes the other side's away. If all buckets end at zero,
+// the rows are equal. If not, a second pass gives the rows of the other buckets to the matcher.
+package builtin
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"sparklift/wrap/compare/data"
+	"sparklift/wrap/compare/files"
+	"sparklift/wrap/compare/parquet"
+	"sparklift/wrap/compare/text"
+)
+
+// Pair is two outputs whose columns are known.
+type Pair struct {
+	types [2]data.Type
+	notes []string
+	parts []part
+}
+
+// part is what one worker reads at a time: a row group, or a text file.
+type part struct {
+	side int
+	file files.File
+	// rows is an estimate, and memory what reading it holds.
+	rows, memory int64
+	// verify is true for one part of each file.
+	verify bool
+	read   func(want data.Type, values bool, visit data.Batch) error
+}
+
+// Reads reports whether the engine knows a format.
+func Reads(format files.Format) bool { return format == files.Parquet || format.IsText() }
+
+// Open reads the schemas. See text.Open for thorough.
+func Open(ctx context.Context, sets [2]*files.Set, thorough bool) (*Pair, error) {
+	tables, err := text.Open(sets, thorough)
+	if err != nil {
+		return nil, err
+	}
+	p := &Pair{}
+	for side, set := range sets {
+		if table := tables[side]; table != nil {
+			p.addText(side, set, table)
+		} else if err := p.addParquet(ctx, side, set); err != nil {
+			return nil, err
+		}
+		if p.types[side].Kind != data.Void {
+			p.types[side] = set.WithPartitions(p.types[side])
+		}
+	}
+	// The largest go first, so that no worker is left with one at the end.
+	slices.SortStableFunc(p.parts, func(a, b part) int { return int(b.rows - a.rows) })
+	return p, nil
+}
+
+// Types returns each side's columns.
+func (p *Pair) Types() [2]data.Type { return p.types }
+
+// Notes says what was assumed.
+func (p *Pair) Notes() []string { return p.notes }
+
+func (p *Pair) addText(side int, set *files.Set, table *text.Table) {
+	const bytesPerRow, memory = 32, 4 << 20
+	if p.types[side] = table.Type; table.Note != "" {
+		p.notes = append(p.notes, table.Note)
+	}
+	for _, file := range set.Files {
+		p.parts = append(p.parts, part{side, file, file.Size / bytesPerRow, memory, true,
+			func(want data.Type, _ bool, visit data.Batch) error { return table.Read(file, want, visit) }})
+	}
+}
+
+func (p *Pair) addParquet(ctx context.Context, side int, set *files.Set) error {
+	opened, failures := make([]*parquet.File, len(set.Files)), make([]error, len(set.Files))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, file := range set.Files {
+		group.Go(func() error {
+			if failures[i] = context.Cause(ctx); failures[i] == nil {
+				failures[i] = files.Blame(file.Path, guarded(func() (err error) {
+					opened[i], err = parquet.Open(file.Path, set.Options)
+					return err
+				}))
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // failures has them in order
+	for i, file := range set.Files {
+		if failures[i] != nil {
+			return failures[i]
+		}
+		var err error
+		if p.types[side], err = data.Merge(p.types[side], opened[i].Type); err != nil {
+			return fmt.Errorf("%s and the files before it disagree on a type: %w", file.Path, err)
+		}
+		for n, rowGroup := range opened[i].Groups {
+			p.parts = append(p.parts, part{side, file, rowGroup.Rows, rowGroup.Memory(), n == 0,
+				func(want data.Type, values bool, visit data.Batch) error {
+					return files.Blame(file.Path, opened[i].Read(rowGroup, want, values, visit))
+				}})
+		}
+	}
+	return nil
+}
+
+// guarded turns a decoder's panic over damaged bytes into an error, since a comparison may run in front of a production job.
+func guarded(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("it cannot be decoded: %v", cause)
+		}
+	}()
+	return work()
+}

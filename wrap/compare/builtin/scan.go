@@ -1,0 +1,134 @@
+package builtin
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"sparklift/wrap/compare/data"
+	"sparklift/wrap/compare/files"
+)
+
+const (
+	mostWorkers = 16
+	// readMemory is shared by the parts that are being read.
+	readMemory = 128 << 20
+)
+
+// hashed is a batch with its rows' hashes.
+type hashed struct {
+	part    *part
+	columns []*data.Vector
+	hashes  []data.Cell
+	// routes are hashes of what must be equal in rows that match.
+	routes []uint64
+}
+
+// worker receives the batches that one goroutine reads.
+type worker interface {
+	visit(*hashed) error
+	close() error
+}
+
+// scan reads all parts. The first pass verifies checksums, and the second needs values.
+func (p *Pair) scan(ctx context.Context, want [2]data.Type, first bool, newWorker func() worker) error {
+	group, ctx := errgroup.WithContext(ctx)
+	memory := semaphore.NewWeighted(readMemory)
+	var next atomic.Int64
+	for range min(mostWorkers, runtime.GOMAXPROCS(0), len(p.parts)) {
+		group.Go(func() error {
+			r := reader{ctx: ctx, first: first, worker: newWorker()}
+			var err error
+			for i := next.Add(1) - 1; i < int64(len(p.parts)) && err == nil; i = next.Add(1) - 1 {
+				part := &p.parts[i]
+				// Two parts are always read at once, however wide they are.
+				weight := min(part.memory, readMemory/2)
+				if err = memory.Acquire(ctx, weight); err == nil {
+					err = r.read(part, want[part.side])
+					memory.Release(weight)
+				}
+			}
+			return cmp.Or(err, r.worker.close())
+		})
+	}
+	return group.Wait()
+}
+
+type reader struct {
+	ctx    context.Context
+	first  bool
+	worker worker
+	batch  hashed
+	hasher data.RowHasher
+	buffer []byte
+}
+
+func (r *reader) read(p *part, want data.Type) error {
+	if r.first && p.verify {
+		r.buffer = data.Resized(r.buffer, 128<<10)
+		if err := files.VerifyChecksum(p.file, r.buffer); err != nil {
+			return err
+		}
+	}
+	// The folders give some columns, and the file the others.
+	stored := data.Type{Kind: data.Struct}
+	constants := make([]data.Value, len(want.Fields))
+	r.batch.part, r.batch.columns = p, make([]*data.Vector, len(want.Fields))
+	for i, field := range want.Fields {
+		if at := slices.IndexFunc(p.file.Partition, func(v files.PartitionValue) bool { return v.Name == field.Name }); at >= 0 {
+			constants[i], r.batch.columns[i] = p.file.Partition[at].Append(nil, field.Type), new(data.Vector)
+		} else {
+			stored.Fields = append(stored.Fields, field)
+		}
+	}
+	var stopped error
+	err := guarded(func() error {
+		return p.read(stored, !r.first, func(columns []*data.Vector, rows int) error {
+			for i, constant := range constants {
+				if constant != nil {
+					r.batch.columns[i].Repeat(constant, rows)
+				} else {
+					r.batch.columns[i], columns = columns[0], columns[1:]
+				}
+			}
+			r.hash(want, rows)
+			stopped = cmp.Or(r.worker.visit(&r.batch), context.Cause(r.ctx))
+			return stopped
+		})
+	})
+	return cmp.Or(stopped, err) // what is not the file's fault does not name it
+}
+
+func (r *reader) hash(want data.Type, rows int) {
+	const odd = 0x9e3779b97f4a7c15
+	b := &r.batch
+	b.hashes, b.routes = data.Resized(b.hashes, rows), data.Resized(b.routes, rows)
+	r.hasher.Hash(b.hashes, b.columns)
+	if !want.MayHoldFloats() {
+		for i, hash := range b.hashes {
+			b.routes[i] = hash.Hi
+		}
+		return
+	}
+	clear(b.routes)
+	mix := func(route uint64, cell data.Cell) uint64 { return (route ^ route>>32 + cell.Lo) * odd }
+	for c, column := range b.columns {
+		switch field := &want.Fields[c]; {
+		case !field.MayHoldFloats():
+			for i, cell := range column.Cells[:len(b.routes)] {
+				b.routes[i] = mix(b.routes[i], cell)
+			}
+		case field.Kind == data.Text || field.Kind == data.JSON:
+			for i, cell := range column.Cells {
+				if !cell.IsFloat() && (field.Kind == data.Text || data.Value(column.Bytes[i]).Tag() < data.TagList) {
+					b.routes[i] = mix(b.routes[i], cell)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,253 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sparklift/wrap/compare/files"
+	"sparklift/wrap/compare/match"
+)
+
+const (
+	// bytesPerRow turns the limit on fetched rows into one on bytes.
+	bytesPerRow = 512
+	// fetchBytes is how much the driver holds at once.
+	fetchBytes = 32 << 20
+	sampleRows = 20_000
+
+	// These views hold rows r, each with a count n that is positive for the old side and negative for the new.
+	allRows       = "sparklift_all"
+	differingRows = "sparklift_differing"
+	judgedRows    = "sparklift_judged"
+)
+
+func sql(query string) request { return request{"do": "sql", "query": query, "stream": false} }
+
+// counting is one comparison of rows.
+type counting struct {
+	*Pair
+	plan    match.Plan
+	matcher *match.Matcher
+}
+
+// size measures a view.
+type size struct {
+	distinct, bytes int64
+	rows            [2]int64
+}
+
+// Count compares the rows. Equal outputs cost one scan and no shuffle.
+func (p *Pair) Count(ctx context.Context, plan match.Plan) (*match.Result, error) {
+	c := counting{p, plan, match.NewMatcher(plan)}
+	defer c.matcher.Close()
+	if err := c.run(fmt.Sprintf("CREATE OR REPLACE TEMP VIEW %s AS SELECT r, 1L n FROM (%s) UNION ALL SELECT r, -1L n FROM (%s)",
+		allRows, p.rowsOf(match.Old, plan.Sides[match.Old]), p.rowsOf(match.New, plan.Sides[match.New]))); err != nil {
+		return nil, err
+	}
+	const half = "coalesce(sum(n * cast(conv(substring(h, %d, 16), 16, 10) AS decimal(20, 0))), 0) != 0"
+	all, differs, err := c.measure("(SELECT *, md5(binary(r)) h FROM "+allRows+")", fmt.Sprintf("int("+half+" OR "+half+")", 1, 17))
+	if err != nil || differs[0] == 0 && all.rows[match.Old] == all.rows[match.New] {
+		return &match.Result{Rows: all.rows}, err
+	}
+	result, err := c.differences(ctx, all)
+	if err != nil {
+		return nil, err
+	}
+	result.Rows = all.rows
+	return result, nil
+}
+
+func (c counting) run(statement string) error {
+	_, err := c.session.askOne(sql(statement))
+	return err
+}
+
+// numbers runs a query for one row of whole numbers. Null is zero.
+func (c counting) numbers(from string, aggregates ...string) ([]int64, error) {
+	query := "SELECT coalesce(bigint(" + strings.Join(aggregates, "), 0), coalesce(bigint(") + "), 0) FROM " + from
+	row, err := c.session.askOne(sql(query))
+	numbers := make([]int64, len(aggregates))
+	for i, text := range strings.SplitN(row, "\t", len(numbers)) {
+		if err == nil {
+			numbers[i], err = strconv.ParseInt(text, 10, 64)
+		}
+	}
+	return numbers, err
+}
+
+func (c counting) measure(view string, further ...string) (size, []int64, error) {
+	n, err := c.numbers(view, append([]string{"count(*)", "sum(octet_length(r))", "sum(greatest(n, 0))", "sum(greatest(-n, 0))"}, further...)...)
+	return size{n[0], n[1], [2]int64{n[2], n[3]}}, n[4:], err
+}
+
+func (s size) fits(rows int64) bool { return s.distinct <= rows && s.bytes <= rows*bytesPerRow }
+
+func (c counting) differences(ctx context.Context, all size) (*match.Result, error) {
+	if all.fits(c.MostRows / 10) {
+		return c.fetchAll(ctx, allRows, all)
+	}
+	defer c.run("CLEAR CACHE") //nolint:errcheck // it only frees memory for the next pair
+	if err := c.cache(differingRows, "SELECT r, sum(n) n FROM "+allRows+" GROUP BY r HAVING sum(n) != 0"); err != nil {
+		return nil, err
+	}
+	differing, _, err := c.measure(differingRows)
+	switch isJSON := c.format(match.Old) == files.JSON; {
+	case err != nil:
+		return nil, err
+	// Lines that differ may hold equal objects, and only the matcher can tell, so it is worth fetching more.
+	case differing.fits(c.MostRows) || isJSON && differing.fits(20*c.MostRows):
+		return c.fetchAll(ctx, differingRows, differing)
+	case isJSON:
+		return &match.Result{Only: differing.rows, Unsettled: differing.rows}, nil
+	case !c.plan.Sides[match.Old].MayHoldFloats():
+		return c.fetchSample(ctx, differingRows, differing)
+	}
+	return c.applyTolerance(ctx, differing)
+}
+
+func (c counting) cache(view, query string) error {
+	if err := c.run("CREATE OR REPLACE TEMP VIEW " + view + " AS " + query); err != nil {
+		return err
+	}
+	return c.run("CACHE LAZY TABLE " + view + " OPTIONS ('storageLevel' 'DISK_ONLY')")
+}
+
+// applyTolerance pairs the rows of each shape in the order of their floats. A shape whose pairs all match is done with.
+// The rows of the others are fetched if they are few. If not, they surely differ only as far as counting shows.
+func (c counting) applyTolerance(ctx context.Context, differing size) (*match.Result, error) {
+	const float = `'(?<=[:,\\[])-?\\d+\\.\\d+(?:E-?\\d+)?|(?<=\\{)"f":-?\\d+\\.\\d+(?:E-?\\d+)?'`
+	t := c.plan.Tolerance
+	query := fmt.Sprintf(`WITH
+		split AS (SELECT r, n, md5(binary(regexp_replace(r, %[2]s, '#'))) shape,
+			transform(regexp_extract_all(r, %[2]s, 0), f -> named_struct('x', double(substring_index(f, ':', -1)), 'share', if(f LIKE '"%%', %[3]gD, %[4]gD))) floats FROM %[1]s),
+		ranked AS (SELECT *, row_number() OVER (PARTITION BY shape, n > 0 ORDER BY floats) position FROM split),
+		paired AS (SELECT r, n, shape, count(*) OVER pair = 2 AND sum(n) OVER pair = 0 balanced,
+			forall(zip_with(floats, first(floats) OVER pair, (a, b) -> abs(a.x - b.x) <= greatest(%[5]gD, a.share * greatest(abs(a.x), abs(b.x)))), ok -> ok) near
+			FROM ranked WINDOW pair AS (PARTITION BY shape, position))
+		SELECT r, n, min(balanced AND near) OVER whole matched,
+			min(near) OVER whole = false AND count(*) OVER whole = 2 OR min(n) OVER whole > 0 OR max(n) OVER whole < 0 sure
+		FROM paired WINDOW whole AS (PARTITION BY shape)`, differingRows, float, t.Float, t.Double, t.Absolute)
+	if err := c.cache(judgedRows, query); err != nil {
+		return nil, err
+	}
+	view := "(SELECT * FROM " + judgedRows + " WHERE NOT matched)"
+	left, unsure, err := c.measure(view, "sum(if(sure, 0, greatest(n, 0)))", "sum(if(sure, 0, greatest(-n, 0)))")
+	if err != nil {
+		return nil, err
+	}
+	fetch := c.fetchSample
+	if left.fits(c.MostRows) {
+		fetch, unsure = c.fetchAll, []int64{0, 0}
+	}
+	result, err := fetch(ctx, view, left)
+	if err != nil {
+		return nil, err
+	}
+	result.Tolerated += differing.rows[match.Old] - left.rows[match.Old]
+	for side, rows := range unsure {
+		result.Unsettled[side] += rows
+	}
+	return result, nil
+}
+
+func (c counting) fetchAll(ctx context.Context, view string, s size) (*match.Result, error) {
+	r := sql("SELECT n, binary(r) FROM " + view)
+	if s.bytes > fetchBytes {
+		r["query"], r["stream"] = fmt.Sprintf("SELECT /*+ REPARTITION(%d) */ n, binary(r) FROM %s", s.bytes/fetchBytes+1, view), true
+	}
+	return c.fetch(ctx, r, view == allRows)
+}
+
+// fetch gives the matcher the rows of a query, which are typical of the table if they are all that it has.
+func (c counting) fetch(ctx context.Context, r request, isWhole bool) (*match.Result, error) {
+	decoders := [...]*rowDecoder{c.decoder(match.Old, c.plan.Sides[match.Old]), c.decoder(match.New, c.plan.Sides[match.New])}
+	out, typical := c.matcher.Writer(), 0
+	add := func(matches, isTypical bool) func([]byte) error {
+		return func(line []byte) error {
+			count, text, _ := bytes.Cut(line, []byte{'\t'})
+			n, err := strconv.ParseInt(string(count), 10, 64)
+			if err != nil {
+				return err
+			}
+			side := match.Old
+			if n < 0 {
+				side, n = match.New, -n
+			}
+			row, err := decoders[side].decode(text)
+			if err != nil {
+				return err
+			}
+			if isTypical && side == match.Old && typical < match.TypicalRows {
+				typical++
+				c.matcher.AddTypical(row)
+			}
+			if matches {
+				out.Row(side, row, n)
+			}
+			return out.Err
+		}
+	}
+	err := c.session.ask(r, add(true, isWhole))
+	if err == nil && !isWhole && c.plan.Key == nil {
+		query := fmt.Sprintf("SELECT 1, binary(r) FROM (%s) LIMIT %d", c.rowsOf(match.Old, c.plan.Sides[match.Old]), match.TypicalRows)
+		err = c.session.ask(sql(query), add(false, true))
+	}
+	if err == nil {
+		err = out.Close()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c.matcher.Finish(ctx)
+}
+
+// fetchSample explains rows that are known to have no match from a sample in which partners stay together.
+func (c counting) fetchSample(ctx context.Context, view string, s size) (*match.Result, error) {
+	anchor, err := c.anchor(view)
+	if err != nil {
+		return nil, err
+	}
+	limit := max(100, min(sampleRows, fetchBytes/(s.bytes/s.distinct+1)))
+	r, err := c.fetch(ctx, sql(fmt.Sprintf("SELECT n, binary(r) FROM %s ORDER BY xxhash64(%s), r LIMIT %d", view, anchor, limit)), false)
+	if err != nil {
+		return nil, err
+	}
+	scaled := func(part, whole, to int64) int64 {
+		return int64(math.Round(float64(part) / float64(max(1, whole)) * float64(to)))
+	}
+	sampled := 2*r.Changed + r.Only[match.Old] + r.Only[match.New]
+	changed := min(scaled(r.Changed, sampled, s.rows[match.Old]+s.rows[match.New]), slices.Min(s.rows[:]))
+	for i := range r.Columns {
+		r.Columns[i].Changed = scaled(r.Columns[i].Changed, r.Changed, changed)
+	}
+	if sampled < s.rows[match.Old]+s.rows[match.New] {
+		r.Sampled = sampled
+	}
+	r.Tolerated, r.Unsettled, r.Changed = 0, [2]int64{}, changed
+	r.Only = [2]int64{s.rows[match.Old] - changed, s.rows[match.New] - changed}
+	return r, nil
+}
+
+// anchor returns the key, or else the column in which the sides have most values in common.
+func (c counting) anchor(view string) (string, error) {
+	value := func(column int) string { return fmt.Sprintf("get_json_object(r, '$.c%d')", column) }
+	var key, aggregates []string
+	for _, column := range c.plan.Key {
+		key = append(key, value(column))
+	}
+	candidates := match.KeyCandidates(c.plan.Sides[match.Old])
+	if key != nil || len(candidates) == 0 {
+		return strings.Join(append(key, "0"), ", "), nil
+	}
+	for _, column := range candidates {
+		aggregates = append(aggregates, fmt.Sprintf(
+			"approx_count_distinct(if(n > 0, %[1]s, null)) + approx_count_distinct(if(n < 0, %[1]s, null)) - approx_count_distinct(%[1]s)", value(column)))
+	}
+	shared, err := c.numbers(view, aggregates...)
+	return value(candidates[slices.Index(shared, slices.Max(shared))]), err
+}

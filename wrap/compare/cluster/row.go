@@ -1,0 +1,222 @@
+package cluster
+
+import (
+	"bytes"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/valyala/fastjson"
+
+	"sparklift/wrap/compare/data"
+	"sparklift/wrap/compare/files"
+	"sparklift/wrap/compare/text"
+)
+
+// Spark turns each row into JSON in which equal rows have equal bytes: fields are c0, c1 and so on, maps are sorted lists,
+// strings are base64, and only floating-point values are numbers with a point. A JSON line follows after a tab, as it is.
+
+const notBlank = `value NOT RLIKE '^\\s*$'`
+
+func identifier(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
+
+func literal(text string) string {
+	return "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(text) + "'"
+}
+
+// rowsOf returns the query that gives a side's rows as r.
+func (p *Pair) rowsOf(side int, want data.Type) string {
+	if p.types[side].Kind == data.Void {
+		return "SELECT '' r WHERE false"
+	}
+	format, stored := p.format(side), p.types[side].Positions()
+	fields := []string{"'c', 0"} // a struct cannot be empty
+	for i, field := range want.Fields {
+		from, column := p.types[side].Fields[stored[field.Name]].Type, identifier(field.Name)
+		switch {
+		case from.Kind == data.JSON:
+			continue
+		case format == files.CSV:
+			// Spark reads bytes that are not of the encoding as this one character.
+			column = fmt.Sprintf(`if(instr(%[1]s, '\uFFFD') > 0, raise_error('a field is not in the encoding that was given'), %[1]s)`, column)
+		case format == files.Text && from.Kind == data.String:
+			column = "cast(if(substring(binary(value), -1) = X'0D', substring(binary(value), 1, octet_length(value) - 1), binary(value)) AS string)"
+		}
+		fields = append(fields, fmt.Sprintf("'c%d', %s", i, expression(column, from, field.Type, 0)))
+	}
+	row := fmt.Sprintf("to_json(named_struct(%s), map('ignoreNullFields', 'true'))", strings.Join(fields, ", "))
+	if format == files.JSON {
+		return fmt.Sprintf(`SELECT concat(%s, '\t', value) r FROM %s WHERE %s`, row, viewOf(side), notBlank)
+	}
+	return fmt.Sprintf("SELECT %s r FROM %s", row, viewOf(side))
+}
+
+// expression returns the SQL that turns x, of type from, into its form in a row.
+func expression(x string, from, to data.Type, depth int) string {
+	member := fmt.Sprint("sparklift_member", depth)
+	switch {
+	case from.Kind == data.Void:
+		return "int(null)"
+	case to.Kind == data.List:
+		return fmt.Sprintf("transform(%s, %s -> %s)", x, member, expression(member, from.Fields[0].Type, to.Fields[0].Type, depth+1))
+	case to.Kind == data.Map:
+		return fmt.Sprintf("array_sort(transform(map_entries(%s), %s -> %s))", x, member, fieldsOf(member, from, to, depth+1))
+	case to.Kind == data.Struct:
+		return fmt.Sprintf("if(%s IS NULL, null, %s)", x, fieldsOf(x, from, to, depth))
+	case from.Name == "variant":
+		x = fmt.Sprintf("concat(schema_of_variant(%[1]s), ' ', to_json(%[1]s))", x)
+	case to.Kind == data.Decimal && from.Scale != to.Scale:
+		x = fmt.Sprintf("cast(%s AS %s)", x, to.Name)
+	}
+	return fmt.Sprintf(scalarForm(to), x)
+}
+
+func fieldsOf(x string, from, to data.Type, depth int) string {
+	fields, stored := []string{"'c', 0"}, from.Positions()
+	for i, field := range to.Fields {
+		fields = append(fields, fmt.Sprintf("'c%d', %s", i, expression(x+"."+identifier(field.Name), from.Fields[stored[field.Name]].Type, field.Type, depth)))
+	}
+	return "named_struct(" + strings.Join(fields, ", ") + ")"
+}
+
+// scalarForm gives the SQL for a value %[1]s. Adding zero makes -0.0 the same as 0.0.
+func scalarForm(t data.Type) string {
+	const asBytes = "binary(string(%[1]s))" // bytes have no collation
+	switch t.Kind {
+	case data.Bool, data.Int, data.Binary:
+		return "%[1]s"
+	case data.Double:
+		return "double(%[1]s) + 0D"
+	case data.Float:
+		return "named_struct('f', double(float(%[1]s)) + 0D)"
+	case data.Decimal:
+		return "string(%[1]s)"
+	case data.Date:
+		return "unix_date(%[1]s)"
+	case data.Timestamp, data.LocalTimestamp:
+		return "unix_micros(timestamp(%[1]s))"
+	case data.Text:
+		isFloat := isFloatText("string(%[1]s)", t.Loose)
+		return "named_struct('d', if(" + isFloat + ", double(string(%[1]s)) + 0D, null), 's', if(" + isFloat + ", null, " + asBytes + "))"
+	}
+	return asBytes
+}
+
+// isFloatText is data.ParseFloat in SQL.
+func isFloatText(x string, loose bool) string {
+	matches := func(pattern string) string { return x + " RLIKE " + literal(strings.Replace(pattern, "$", `\z`, 1)) }
+	digits := fmt.Sprintf(`length(regexp_replace(%s, '^[-0.]+|\\.|[eE].*', ''))`, x)
+	test := fmt.Sprintf("%s AND (%s = 0 OR abs(double(%s)) BETWEEN 2.2250738585072014E-308 AND 1.7976931348623157E308)", matches(data.LooseFloatPattern), digits, x)
+	if !loose {
+		test += fmt.Sprintf(" AND NOT %s AND %s <= %d", matches(data.DecimalPattern), digits, data.MaxFloatDigits)
+	}
+	return "(" + test + ")"
+}
+
+// rowDecoder turns one side's rows back into values.
+type rowDecoder struct {
+	want   data.Type
+	parser fastjson.Parser
+	// lines, unless nil, reads the JSON line for the columns that are marked in it.
+	lines  *text.JSONRows
+	inLine []bool
+	row    []byte
+}
+
+func (p *Pair) decoder(side int, want data.Type) *rowDecoder {
+	d := &rowDecoder{want: want, inLine: make([]bool, len(want.Fields))}
+	if p.format(side) == files.JSON && p.types[side].Kind != data.Void {
+		stored := p.types[side].Positions()
+		for i, field := range want.Fields {
+			d.inLine[i] = p.types[side].Fields[stored[field.Name]].Kind == data.JSON
+		}
+		d.lines = text.NewJSONRows(p.types[side], want)
+	}
+	return d
+}
+
+func (d *rowDecoder) decode(row []byte) (data.Values, error) {
+	fields, line, _ := bytes.Cut(row, []byte{'\t'})
+	object, err := d.parser.ParseBytes(fields)
+	if err != nil {
+		return nil, errors.New("a row from Spark cannot be read")
+	}
+	d.row = d.row[:0]
+	add := func(column int, fromLine data.Value) {
+		if d.inLine[column] {
+			d.row = append(d.row, fromLine...)
+		} else if err == nil {
+			d.row, err = appendValue(d.row, field(object, column), d.want.Fields[column].Type)
+		}
+	}
+	if d.lines != nil {
+		lineErr := d.lines.Read(line, add)
+		return d.row, errors.Join(lineErr, err)
+	}
+	for column := range d.want.Fields {
+		add(column, nil)
+	}
+	return d.row, err
+}
+
+func field(object *fastjson.Value, i int) *fastjson.Value { return object.Get("c" + strconv.Itoa(i)) }
+
+func appendValue(dst []byte, v *fastjson.Value, t data.Type) (_ []byte, err error) {
+	switch {
+	case t.Kind == data.Float:
+		v = v.Get("f")
+	case t.Kind == data.Text && v.Exists("d"):
+		v, t = v.Get("d"), data.Scalar("double")
+	case t.Kind == data.Text:
+		v = v.Get("s")
+	}
+	if v == nil || v.Type() == fastjson.TypeNull {
+		return data.AppendNull(dst), nil
+	}
+	if !t.Nested() {
+		return appendScalar(dst, v, t)
+	}
+	members := v.GetArray()
+	if t.Kind == data.Struct {
+		members = []*fastjson.Value{v}
+	}
+	dst, start := data.Open(dst, t.Tag())
+	for _, member := range members {
+		for i, f := range t.Fields {
+			value := member
+			if t.Kind != data.List {
+				value = field(member, i)
+			}
+			if dst, err = appendValue(dst, value, f.Type); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return data.Close(dst, start), nil
+}
+
+func appendScalar(dst []byte, v *fastjson.Value, t data.Type) ([]byte, error) {
+	written := strings.Trim(string(v.MarshalTo(nil)), `"`)
+	switch t.Kind {
+	case data.Bool:
+		return data.BoolCell(v.GetBool()).Append(dst), nil
+	case data.Int, data.Date, data.Timestamp, data.LocalTimestamp:
+		n, err := strconv.ParseInt(written, 10, 64)
+		return data.CellOf(t.Tag(), n, 0).Append(dst), err
+	case data.Float, data.Double:
+		f, err := strconv.ParseFloat(written, 64)
+		return data.FloatCell(t.Tag(), f).Append(dst), err
+	case data.Decimal:
+		number, isNumber := new(big.Rat).SetString(written)
+		if !isNumber {
+			return nil, fmt.Errorf("%q from Spark is no decimal", written)
+		}
+		number.Mul(number, new(big.Rat).SetInt(data.PowerOfTen(t.Scale)))
+		return data.AppendDecimal(dst, number.Num(), t.Scale), nil
+	}
+	payload, err := base64.StdEncoding.DecodeString(written)
+	return data.AppendBytes(dst, t.Tag(), payload), err
+}

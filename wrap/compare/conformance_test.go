@@ -1,0 +1,167 @@
+package compare
+
+import (
+	"archive/zip"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"sparklift/internal/config"
+	"sparklift/internal/testenv"
+)
+
+var update = flag.Bool("update", false, "keep what TestFreshlyWrittenFiles writes as fixtures/compare/outputs.zip")
+
+// writerZone is the time zone of the Sparks that wrote the fixtures, which Spark 2.4 does not note in its files.
+const writerZone = "America/Los_Angeles"
+
+func fixturePath(name string) string {
+	return filepath.Join(testenv.Root(), "fixtures", "compare", name)
+}
+
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	must(0, err)(t)
+}
+
+// outputs unpacks what the three real Sparks wrote.
+func outputs(t testing.TB) string {
+	archive, dir := must(zip.OpenReader(fixturePath("outputs.zip")))(t), t.TempDir()
+	defer archive.Close()
+	check(t, os.CopyFS(dir, archive))
+	return dir
+}
+
+func sparkOptions(t *testing.T, line string) SparkOptions {
+	log := filepath.Join(t.TempDir(), "spark.log")
+	return SparkOptions{
+		Config: must(config.Parse("sparklift.toml", []byte(testenv.SparkOf(t, line).Config("new"))))(t), Log: log,
+		Args: []string{"--master", "local[1]", "--conf", "spark.sql.shuffle.partitions=2", "--conf", "spark.sql.codegen.wholeStage=false"},
+		Env:  map[string]string{"TZ": writerZone, "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_SUBMIT_OPTS": testenv.QuickJVM},
+	}
+}
+
+func (c conformanceCase) pair(dir string) Pair {
+	zone := map[string]string{"timeZone": writerZone}
+	return Pair{Old: Source{Path: filepath.Join(dir, c.old), Options: zone}, New: Source{Path: filepath.Join(dir, c.new), Options: zone}}
+}
+
+// run compares the case on r's engine, in r's Spark.
+func (c conformanceCase) run(t *testing.T, r *runner, dir string) Output {
+	options := optionSets[c.options]
+	options.Engine, options.Spark, options.MaxPartitions = r.Engine, r.Spark, DefaultMaxPartitions
+	options.memory, options.mostFetched, options.TempDir = r.memory, r.mostFetched, r.TempDir
+	r.Options = options
+	return r.compare(t.Context(), c.pair(dir))
+}
+
+func conform(t *testing.T, r *runner, dir string, chosen func(conformanceCase) bool) {
+	for _, c := range conformanceCases() {
+		if c.only != "" && c.only != r.Engine || !chosen(c) {
+			continue
+		}
+		name, got := fmt.Sprintf("%s and %s, options %q", c.old, c.new, c.options), c.run(t, r, dir)
+		if text := digest(got); text != c.want && (got.Verdict != Inconclusive || !strings.Contains(text, c.want)) {
+			t.Errorf("%s:\n got %s\nwant %s", name, text, c.want)
+		} else if r.Engine == Spark && c.only == "" && !strings.Contains(c.old, "json") {
+			// The examples are alike too, but for the order of JSON's columns.
+			builtin := c.run(t, &runner{Options: Options{Engine: Builtin}}, dir)
+			if builtin.Engine = Spark; !reflect.DeepEqual(got, builtin) {
+				t.Errorf("%s:\n  Spark says %+v\nbuiltin says %+v", name, got, builtin)
+			}
+		}
+	}
+}
+
+func every(conformanceCase) bool { return true }
+
+func TestBuiltinEngineConforms(t *testing.T) {
+	dir := outputs(t)
+	conform(t, &runner{Options: Options{Engine: Builtin}}, dir, every)
+	conform(t, &runner{Options: Options{Engine: Builtin, memory: 1, TempDir: t.TempDir()}}, dir, func(c conformanceCase) bool {
+		return !strings.Contains(c.want, "key=") // a key is sought in what memory holds
+	})
+}
+
+func sparkRunner(t *testing.T, line string) *runner {
+	r := &runner{Options: Options{Engine: Spark, Spark: sparkOptions(t, line), MaxPartitions: DefaultMaxPartitions}}
+	t.Cleanup(r.closeSpark)
+	return r
+}
+
+func TestSparkEngineConforms(t *testing.T) {
+	dir, r := outputs(t), sparkRunner(t, "3.5")
+	conform(t, r, dir, func(c conformanceCase) bool { return c.quick || c.new == "2.4/types-legacy" })
+	t.Run("when too much differs to fetch", func(t *testing.T) { conformOnTheCluster(t, r, dir) })
+}
+
+func TestSparkEngineConformsInFull(t *testing.T) {
+	testenv.Full(t)
+	for _, line := range []string{"3.5", "4.1"} {
+		t.Run(line, func(t *testing.T) {
+			dir, r := outputs(t), sparkRunner(t, line)
+			conform(t, r, dir, every)
+			conformOnTheCluster(t, r, dir)
+			variant := conformanceCase{old: "4.1/variant", new: "4.1/variant-other"}
+			if got := digest(variant.run(t, r, dir)); line == "4.1" && got != "different 1/1 only=1/1" {
+				t.Errorf("variants: %s", got)
+			}
+		})
+	}
+}
+
+// conformOnTheCluster takes the paths of large outputs: Spark cancels equal rows, applies the tolerance, and samples.
+func conformOnTheCluster(t *testing.T, r *runner, dir string) {
+	for _, c := range []struct {
+		conformanceCase
+		fetched int64
+	}{
+		{conformanceCase{old: "2.4/orders", new: "4.1/orders-changed", want: ordersChanged}, 100},
+		{conformanceCase{old: "2.4/orders-noise", new: "4.1/orders-changed", want: strings.Replace(ordersChanged, " changed", " tolerated=249 changed", 1)}, 1},
+		{conformanceCase{old: "2.4/nested", new: "3.5/nested-noise", want: "same 1/1 tolerated=1"}, 1},
+		{conformanceCase{old: "2.4/nested", new: "3.5/nested-noise", want: "different 1/1 only=1/1", options: "exact"}, 1},
+		{conformanceCase{old: "2.4/words-csv", new: "3.5/words-csv-noise", want: "same 60/60 tolerated=59"}, 1},
+		{conformanceCase{old: "2.4/crossed", new: "3.5/crossed-other", want: "inconclusive 2/2 only=2/2", options: "half"}, 1},
+		{conformanceCase{old: "2.4/words-json", new: "4.1/words-json-noise", want: "inconclusive 60/60 only=59/59"}, 1},
+	} {
+		r.mostFetched = c.fetched
+		if got := digest(c.run(t, r, dir)); got != c.want {
+			t.Errorf("%s and %s, fetching %d:\n got %s\nwant %s", c.old, c.new, c.fetched, got, c.want)
+		}
+	}
+	r.mostFetched = 0
+}
+
+// TestFreshlyWrittenFiles shows that the fixtures are what the real Sparks write.
+func TestFreshlyWrittenFiles(t *testing.T) {
+	testenv.Full(t)
+	dir := t.TempDir()
+	for _, line := range []string{"2.4", "3.5", "4.1"} {
+		cmd := testenv.SparkOf(t, line).Submit("--master", "local[1]", "--conf", "spark.ui.enabled=false", fixturePath("write.py"), filepath.Join(dir, line))
+		cmd.Dir, cmd.Env = t.TempDir(), append(cmd.Env, "TZ="+writerZone)
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("Spark %s: %v\n%s", line, err, out)
+		}
+	}
+	if conform(t, &runner{Options: Options{Engine: Builtin}}, dir, every); *update {
+		file := must(os.Create(fixturePath("outputs.zip")))(t)
+		archive := zip.NewWriter(file)
+		check(t, archive.AddFS(os.DirFS(dir)))
+		check(t, archive.Close())
+		check(t, file.Close())
+	}
+}

@@ -1,0 +1,217 @@
+package files
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sparklift/wrap/compare/data"
+)
+
+// maxFolderDepth ends a loop of links.
+const maxFolderDepth = 32
+
+// Set is one output's files.
+type Set struct {
+	FS FS
+	// Root is the path that was asked for.
+	Root   string
+	Format Format
+	// Options are Spark's, with names in lower case.
+	Options map[string]string
+	// Files is empty for a table format, whose own log says which files count.
+	Files []File
+	// MaxPartitions, unless 0, makes it an error to add files in more partitions.
+	MaxPartitions int
+
+	partitions map[string]bool
+}
+
+// File is a data file.
+type File struct {
+	Entry
+	Partition []PartitionValue
+}
+
+// PartitionValue is what a name=value folder says.
+type PartitionValue struct {
+	Name, Value string
+	Null        bool
+}
+
+// Append appends the value as one of type t.
+func (p PartitionValue) Append(dst []byte, t data.Type) []byte {
+	if p.Null {
+		return data.AppendNull(dst)
+	}
+	return data.AppendText(dst, []byte(p.Value), t)
+}
+
+// TooManyPartitions is the error for a table that is past the limit.
+func TooManyPartitions(name string, limit int) error {
+	return fmt.Errorf("%s has more than %d partitions, so it was not read; raise --max-partitions if the cluster can bear it", name, limit)
+}
+
+// Find adds Root, or all the data files below it, and settles the format.
+func (s *Set) Find() error {
+	root, err := s.FS.Stat(s.Root)
+	if err != nil {
+		return err
+	}
+	if !root.IsDir {
+		s.Files = []File{{Entry: root}}
+		return s.Settle()
+	}
+	if err := s.refuseInsideTable(root.Path); err != nil {
+		return err
+	}
+	if err := s.walk(root.Path, nil); err != nil || s.Format.IsTable() {
+		return err
+	}
+	return s.Settle()
+}
+
+func (s *Set) walk(dir string, folders []string) error {
+	if len(folders) > maxFolderDepth {
+		return fmt.Errorf("%s is more than %d folders deep; is there a loop of links?", dir, maxFolderDepth)
+	}
+	entries, err := s.FS.List(dir)
+	if err != nil {
+		return err
+	}
+	if table, err := s.tableIn(entries); err != nil {
+		return err
+	} else if table != "" && len(folders) > 0 {
+		return fmt.Errorf("%s is a table in the %s format; compare it by itself", dir, table)
+	} else if table != "" {
+		s.Format = table
+		return nil
+	}
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case isHidden(name):
+		case entry.IsDir:
+			err = s.walk(entry.Path, append(slices.Clip(folders), name))
+		default:
+			err = s.add(entry, folders)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if i := slices.IndexFunc(entries, func(e Entry) bool { return e.Name() == "_spark_metadata" }); i >= 0 {
+		return s.keepCommitted(dir, entries[i].Path)
+	}
+	return nil
+}
+
+// Add adds one file of a list. Its partition folders are those below base, unless they are given.
+func (s *Set) Add(path, base, partition string) error {
+	path, base = normal(path), strings.TrimSuffix(normal(base), "/")
+	below, isBelow := strings.CutPrefix(path, base+"/")
+	if base == "" || path == base || partition != "" {
+		below = partition + "/" + Entry{Path: path}.Name()
+	} else if !isBelow {
+		return fmt.Errorf("%s is not below %s, so its partition is unknown", path, base)
+	}
+	names := strings.Split(below, "/")
+	if path != base && slices.ContainsFunc(names, isHidden) {
+		return nil
+	}
+	entry, err := s.FS.Stat(path)
+	if err != nil {
+		return err
+	}
+	if entry.IsDir {
+		return fmt.Errorf("%s is a folder, not a file", path)
+	}
+	return s.add(entry, names[:len(names)-1])
+}
+
+func normal(path string) string {
+	path, _ = LocalPath(path)
+	return path
+}
+
+func (s *Set) add(entry Entry, folders []string) error {
+	file := File{entry, partitionOf(folders)}
+	s.Files = append(s.Files, file)
+	if s.MaxPartitions == 0 {
+		return nil
+	}
+	if s.partitions == nil {
+		s.partitions = map[string]bool{}
+	}
+	if s.partitions[fmt.Sprint(file.Partition)] = true; len(s.partitions) > s.MaxPartitions {
+		return TooManyPartitions(s.Root, s.MaxPartitions)
+	}
+	return nil
+}
+
+func partitionOf(folders []string) (partition []PartitionValue) {
+	for _, folder := range folders {
+		if name, value, isPartition := strings.Cut(folder, "="); isPartition {
+			partition = append(partition, PartitionValue{unescape(name), unescape(value), value == "__HIVE_DEFAULT_PARTITION__"})
+		}
+	}
+	return partition
+}
+
+// Base returns the folder above a file's partition folders, if it lies directly in them.
+func Base(path string, partition []PartitionValue) (string, bool) {
+	names := strings.Split(path, "/")
+	depth := max(0, len(names)-1-len(partition))
+	return strings.Join(names[:depth], "/"), len(partition) > 0 && slices.Equal(partitionOf(names[depth:len(names)-1]), partition)
+}
+
+// unescape undoes Hive's %XX, and like Hive keeps a % that starts none.
+func unescape(text string) string {
+	var out strings.Builder
+	for i := 0; i < len(text); i++ {
+		if text[i] == '%' && i+2 < len(text) {
+			if code, err := strconv.ParseUint(text[i+1:i+3], 16, 8); err == nil {
+				out.WriteByte(byte(code))
+				i += 2
+				continue
+			}
+		}
+		out.WriteByte(text[i])
+	}
+	return out.String()
+}
+
+// Settle checks that the files are one table, and tells their format if none was given.
+func (s *Set) Settle() error {
+	if len(s.Files) == 0 {
+		return fmt.Errorf("%s holds no data files", s.Root)
+	}
+	first := s.Files[0]
+	if names := s.PartitionColumns(); len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names) {
+		return fmt.Errorf("%s lies in two partition folders of one column", first.Path)
+	}
+	for _, file := range s.Files {
+		if !slices.EqualFunc(file.Partition, first.Partition, func(a, b PartitionValue) bool { return a.Name == b.Name }) {
+			return fmt.Errorf("%s and %s are not partitioned by the same columns", first.Path, file.Path)
+		}
+	}
+	if s.Format != "" {
+		return nil
+	}
+	return s.detectFormat()
+}
+
+// PartitionColumns returns the names in the partition folders.
+func (s *Set) PartitionColumns() (names []string) {
+	for _, p := range s.Files[0].Partition {
+		names = append(names, p.Name)
+	}
+	return names
+}
+
+// WithPartitions adds the partition columns to the files' own. As in Spark, a folder's value hides a column of its name.
+func (s *Set) WithPartitions(t data.Type) data.Type {
+	names := s.PartitionColumns()
+	own := slices.DeleteFunc(slices.Clone(t.Fields), func(f data.Field) bool { return slices.Contains(names, f.Name) })
+	return data.Type{Kind: data.Struct, Fields: append(own, data.StructOf(data.Scalar("text"), names...).Fields...)}
+}

@@ -1,0 +1,107 @@
+package match
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"sparklift/wrap/compare/data"
+)
+
+const (
+	mostCandidates = 32
+	mostKeyColumns = 6
+	// leastDistinct is the share of distinct rows that a key must tell apart.
+	leastDistinct = 0.95
+)
+
+// KeyCandidates returns the columns that may be in a key: those named like one first, then the others in order.
+func KeyCandidates(t data.Type) []int {
+	var named, others []int
+	for i, field := range t.Fields {
+		name := strings.ToLower(field.Name)
+		switch {
+		case field.Nested() || field.Kind == data.Float || field.Kind == data.Double:
+		case name == "id" || strings.HasSuffix(name, "_id") || strings.HasSuffix(field.Name, "Id") || strings.HasSuffix(name, "key"):
+			named = append(named, i)
+		default:
+			others = append(others, i)
+		}
+	}
+	all := append(named, others...)
+	return all[:min(len(all), mostCandidates)]
+}
+
+// keyed holds a hash of each sampled row's key so far, and of each of its values.
+type keyed struct {
+	keys    []uint64
+	columns map[int][]uint64
+}
+
+func newKeyed(rows []data.Values, candidates []int) keyed {
+	k := keyed{make([]uint64, len(rows)), map[int][]uint64{}}
+	var values []data.Value
+	for _, row := range rows {
+		values = row.Split(values[:0])
+		for _, column := range candidates {
+			k.columns[column] = append(k.columns[column], xxh3.HashSeed(values[column], uint64(column)))
+		}
+	}
+	return k
+}
+
+// with returns the distinct keys that there would be with a further column.
+func (k keyed) with(column int) map[uint64]bool {
+	distinct := make(map[uint64]bool, len(k.keys))
+	for i, hash := range k.columns[column] {
+		distinct[k.keys[i]+hash] = true
+	}
+	return distinct
+}
+
+func (k keyed) add(column int) {
+	for i, hash := range k.columns[column] {
+		k.keys[i] += hash
+	}
+}
+
+// chooseKey adds the column that pairs up most unmatched rows, for as long as that helps.
+// The result must also tell typical rows apart: any two rows agree in something.
+func chooseKey(t data.Type, candidates []int, unmatched [2][]data.Values, typical []data.Values) (key []int) {
+	rows := map[string]bool{}
+	for _, row := range typical {
+		rows[string(row)] = true
+	}
+	before, after, table := newKeyed(unmatched[Old], candidates), newKeyed(unmatched[New], candidates), newKeyed(typical, candidates)
+	pairs, distinct := 0, 0
+	for len(key) < min(mostKeyColumns, len(t.Fields)-1) {
+		isKey := len(key) > 0 && float64(distinct) >= leastDistinct*float64(len(rows))
+		best, bestPairs, bestDistinct := -1, 0, 0
+		for _, column := range candidates {
+			if slices.Contains(key, column) {
+				continue
+			}
+			common, others := 0, after.with(column)
+			for hash := range before.with(column) {
+				common += count(others[hash])
+			}
+			if told := len(table.with(column)); common > bestPairs || common == bestPairs && common > 0 && told > bestDistinct {
+				best, bestPairs, bestDistinct = column, common, told
+			}
+		}
+		helps := bestPairs > pairs || bestDistinct > distinct && (bestPairs == pairs || !isKey && 2*bestPairs > pairs)
+		if best < 0 || !helps {
+			break
+		}
+		key, pairs, distinct = append(key, best), bestPairs, bestDistinct
+		before.add(best)
+		after.add(best)
+		table.add(best)
+	}
+	if float64(distinct) < leastDistinct*float64(len(rows)) {
+		return nil
+	}
+	slices.Sort(key)
+	return key
+}

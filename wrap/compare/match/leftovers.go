@@ -1,0 +1,161 @@
+package match
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/zeebo/xxh3"
+
+	"sparklift/wrap/compare/data"
+	"sparklift/wrap/compare/spill"
+)
+
+const (
+	sketchSize = 256
+	// sampleRows is about how many rows a key is sought in.
+	sampleRows = 4096
+)
+
+// leftovers are the rows without a match.
+type leftovers struct {
+	*Matcher
+	store   *spill.Store
+	records [2]int
+	bytes   int
+	// candidates are the columns that may be in a key, and sketches estimates which values each side has in them.
+	candidates []int
+	sketches   [2][]sketch
+}
+
+func (m *Matcher) newLeftovers() *leftovers {
+	l := &leftovers{Matcher: m, store: m.newStore()}
+	if m.Key == nil {
+		l.candidates = KeyCandidates(m.Sides[Old])
+	}
+	l.sketches = l.newSketches()
+	return l
+}
+
+func (l *leftovers) newSketches() [2][]sketch {
+	return [2][]sketch{make([]sketch, len(l.candidates)), make([]sketch, len(l.candidates))}
+}
+
+type leftoverWriter struct {
+	*spill.Writer
+	all       *leftovers
+	tolerated int64
+	unsettled [2]int64
+	records   [2]int
+	bytes     int
+	sketches  [2][]sketch
+	values    []data.Value
+	record    []byte
+}
+
+func (l *leftovers) writer() *leftoverWriter {
+	return &leftoverWriter{Writer: l.store.Writer(), all: l, sketches: l.newSketches()}
+}
+
+func (w *leftoverWriter) row(side int, row data.Values, count int64, unsure bool) {
+	if unsure {
+		w.unsettled[side] += count
+	}
+	w.values = row.Split(w.values[:0])
+	for i, column := range w.all.candidates {
+		w.sketches[side][i].add(xxh3.Hash(w.values[column]))
+	}
+	// The order does not matter, so rows fill one part after another, which keeps the writes in the cache.
+	w.record = appendRecord(w.record[:0], nil, side, count, row)
+	w.Add(uint64(w.bytes>>18)<<56, w.record)
+	w.records[side]++
+	w.bytes += len(w.record)
+}
+
+func (w *leftoverWriter) close() error {
+	l := w.all
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.result.Tolerated += w.tolerated
+	l.bytes += w.bytes
+	for side, sketches := range w.sketches {
+		l.result.Unsettled[side] += w.unsettled[side]
+		l.records[side] += w.records[side]
+		for i, s := range sketches {
+			for _, hash := range s {
+				l.sketches[side][i].add(hash)
+			}
+		}
+	}
+	return w.Close()
+}
+
+// sketch holds the smallest distinct hashes of some values, in order.
+type sketch []uint64
+
+func (s *sketch) add(hash uint64) {
+	if len(*s) == sketchSize && hash >= (*s)[sketchSize-1] {
+		return
+	}
+	if at, found := slices.BinarySearch(*s, hash); !found {
+		*s = slices.Insert((*s)[:min(len(*s), sketchSize-1)], at, hash)
+	}
+}
+
+// shared estimates how many distinct values two sketches' sets have in common, and returns the least hash among them.
+func shared(a, b sketch) (values float64, least uint64) {
+	reach := uint64(math.MaxUint64)
+	for _, s := range []sketch{a, b} {
+		if len(s) == sketchSize {
+			reach = min(reach, s[sketchSize-1])
+		}
+	}
+	for _, hash := range slices.Backward(a) {
+		if _, found := slices.BinarySearch(b, hash); found {
+			values, least = values+1, hash
+		}
+	}
+	return values / (float64(reach) / math.MaxUint64), least
+}
+
+// findKey samples the rows by their value in the column in which the sides share most values, so that partners stay together.
+func (l *leftovers) findKey(ctx context.Context) ([]int, error) {
+	anchor, most, limit := -1, 0.0, uint64(0)
+	for i, column := range l.candidates {
+		if values, least := shared(l.sketches[Old][i], l.sketches[New][i]); values > most {
+			anchor, most, limit = column, values, least
+		}
+	}
+	if anchor < 0 {
+		return nil, nil
+	}
+	share := min(sampleRows/float64(l.records[Old]+l.records[New]), float64(l.Memory/4)/float64(l.bytes))
+	if limit = max(limit, uint64(min(share, 0.5)*math.MaxUint64)); share >= 0.5 {
+		limit = math.MaxUint64
+	}
+	var mutex sync.Mutex
+	var sample [2][]data.Values
+	var bytes [2]int
+	err := inParallel(ctx, func(parts *partQueue) error {
+		return parts.each(func(part int) error {
+			return parts.reader.Each(l.store, part, func(record []byte) error {
+				_, side, _, row := cutRecord(record)
+				value, rest := data.Values(row).Next()
+				for range anchor {
+					value, rest = rest.Next()
+				}
+				if xxh3.Hash(value) > limit {
+					return nil
+				}
+				mutex.Lock()
+				defer mutex.Unlock()
+				if bytes[side] += len(row) + 8*len(l.candidates); bytes[side] < l.Memory {
+					sample[side] = append(sample[side], slices.Clone(row))
+				}
+				return nil
+			})
+		})
+	})
+	return chooseKey(l.Sides[Old], l.candidates, sample, l.typical), err
+}

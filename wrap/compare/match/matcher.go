@@ -1,0 +1,209 @@
+// Package match decides which rows have a match on the other side, and explains those that have none.
+//
+// Rows with one shape are matched by their floats, as many as can be. The rest are paired by a key.
+// Every step streams from a sorted store, so memory does not grow with the data.
+package match
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"math"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/zeebo/xxh3"
+	"golang.org/x/sync/errgroup"
+
+	"sparklift/wrap/compare/data"
+	"sparklift/wrap/compare/spill"
+)
+
+// The sides, as indexes.
+const (
+	Old = iota
+	New
+)
+
+// Tolerance says how far apart two floating-point numbers may be.
+type Tolerance struct {
+	// Double and Float are shares of the larger number, below 1.
+	Double, Float float64
+	Absolute      float64
+}
+
+func (t Tolerance) allows(tag data.Tag, a, b float64) bool {
+	relative := t.Double
+	if tag == data.TagFloat {
+		relative = t.Float
+	}
+	distance := math.Abs(a - b)
+	return distance <= t.Absolute || distance <= relative*max(math.Abs(a), math.Abs(b))
+}
+
+// Plan is what an engine is asked to count.
+type Plan struct {
+	// Sides holds the compared columns. The two differ only in the letter case of names.
+	Sides     [2]data.Type
+	Tolerance Tolerance
+	// Key holds positions of columns, or nil to find one.
+	Key      []int
+	Examples int
+	TempDir  string
+	// Memory is how many bytes of rows each step holds, or 0 for the default.
+	Memory int
+}
+
+// Result is an engine's answer.
+type Result struct {
+	Rows [2]int64
+	// Tolerated counts the pairs that match without being equal, and Changed those that only share a key.
+	Tolerated, Changed int64
+	Only               [2]int64
+	// Unsettled counts those of each side's rows without a match for which one may exist.
+	Unsettled [2]int64
+	// Sampled, unless 0, is the number of differing rows from which Changed and Columns are estimated.
+	Sampled int64
+
+	Key         []int
+	RepeatedKey bool
+	Columns     []Column
+	Examples    [2][]Example
+}
+
+// Column is what changed in one column.
+type Column struct {
+	Changed  int64
+	Examples []Example
+}
+
+// Example is a row on one side only, or a key followed by an old and a new value.
+type Example struct {
+	Values data.Values
+	Count  int64
+}
+
+// Matcher takes rows, from any number of writers, and then finishes. Equal rows of the two sides may be left out.
+type Matcher struct {
+	Plan
+	rows *spill.Store
+
+	mutex   sync.Mutex
+	typical []data.Values
+	result  Result
+}
+
+// NewMatcher returns a matcher that must be closed.
+func NewMatcher(plan Plan) *Matcher {
+	plan.Memory = cmp.Or(plan.Memory, 24<<20)
+	m := &Matcher{Plan: plan}
+	m.rows = m.newStore()
+	return m
+}
+
+func (m *Matcher) newStore() *spill.Store { return spill.New(m.TempDir, m.Memory) }
+
+func (m *Matcher) width() int { return len(m.Sides[Old].Fields) }
+
+// Close frees the matcher's disk.
+func (m *Matcher) Close() { m.rows.Close() }
+
+// TypicalRows is how many rows are wanted to tell whether a key is one.
+const TypicalRows = 2048
+
+// AddTypical shows the matcher any row of the old side, matched or not.
+func (m *Matcher) AddTypical(row data.Values) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if len(m.typical)*len(row) < m.Memory/4 {
+		m.typical = append(m.typical, slices.Clone(row))
+	}
+}
+
+// Writer adds rows from one goroutine.
+type Writer struct {
+	*spill.Writer
+	shape, floats, record []byte
+}
+
+// Writer returns a writer that must be closed before Finish.
+func (m *Matcher) Writer() *Writer { return &Writer{Writer: m.rows.Writer()} }
+
+// Row adds a row that a side has count times.
+func (w *Writer) Row(side int, row data.Values, count int64) {
+	w.shape, w.floats = row.Unzip(w.shape[:0], w.floats[:0])
+	w.record = appendRecord(w.record[:0], w.shape, side, count, w.floats)
+	w.Add(xxh3.Hash(w.shape), w.record)
+}
+
+// appendRecord lays out what every store holds. Records sort by their group, then by their body.
+func appendRecord(dst, group []byte, side int, count int64, body []byte) []byte {
+	dst = append(append(binary.AppendUvarint(dst, uint64(len(group))), group...), body...)
+	// The side and the count come last, as a varint that is read backwards.
+	end := len(dst)
+	dst = binary.AppendUvarint(dst, uint64(count)<<1|uint64(side))
+	slices.Reverse(dst[end:])
+	return dst
+}
+
+func cutRecord(record []byte) (group []byte, side int, count int64, body []byte) {
+	size, n := binary.Uvarint(record)
+	group, body = record[n:n+int(size)], record[n+int(size):]
+	var packed uint64
+	for shift, more := 0, true; more; shift += 7 {
+		last := body[len(body)-1]
+		packed, more, body = packed|uint64(last&0x7f)<<shift, last >= 0x80, body[:len(body)-1]
+	}
+	return group, int(packed & 1), int64(packed >> 1), body
+}
+
+// Finish matches the rows, and counts all but Rows.
+func (m *Matcher) Finish(ctx context.Context) (*Result, error) {
+	m.result.Columns = make([]Column, m.width())
+	left := m.newLeftovers()
+	defer left.store.Close()
+	err := inParallel(ctx, func(parts *partQueue) error {
+		s := &settler{Matcher: m, out: left.writer()}
+		return cmp.Or(parts.each(func(part int) error { return s.settle(&parts.reader, m.rows, part) }), s.out.close())
+	})
+	if m.rows.Close(); err != nil {
+		return nil, err
+	}
+	if m.result.Key = m.Key; m.Key == nil {
+		if m.result.Key, err = left.findKey(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return &m.result, m.pair(ctx, left.store)
+}
+
+// partQueue hands one worker the parts of a store that no other has had.
+type partQueue struct {
+	ctx    context.Context
+	next   *atomic.Int32
+	reader spill.Reader
+}
+
+func (q *partQueue) each(work func(part int) error) error {
+	for part := q.next.Add(1) - 1; part < spill.Parts; part = q.next.Add(1) - 1 {
+		if err := context.Cause(q.ctx); err != nil {
+			return err
+		}
+		if err := work(int(part)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func inParallel(ctx context.Context, worker func(*partQueue) error) error {
+	const mostWorkers = 4 // each sorts in memory of its own
+	group, ctx := errgroup.WithContext(ctx)
+	var next atomic.Int32
+	for range min(mostWorkers, runtime.GOMAXPROCS(0)) {
+		group.Go(func() error { return worker(&partQueue{ctx: ctx, next: &next}) })
+	}
+	return group.Wait()
+}

@@ -1,0 +1,201 @@
+package match
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"sparklift/wrap/compare/data"
+	"sparklift/wrap/compare/spill"
+)
+
+// mostWithOneKey limits how many old rows with one key wait for a partner.
+const mostWithOneKey = 64
+
+// pair explains the leftovers: as changes where they share the key, and else as rows on one side only.
+func (m *Matcher) pair(ctx context.Context, left *spill.Store) error {
+	read, store := (*spill.Reader).Each, left
+	if m.result.Key != nil {
+		read, store = (*spill.Reader).Sorted, m.newStore()
+		defer store.Close()
+		if err := m.groupByKey(ctx, left, store); err != nil {
+			return err
+		}
+		left.Close()
+	}
+	return inParallel(ctx, func(parts *partQueue) error {
+		p := &pairer{Matcher: m, tally: Result{Columns: make([]Column, m.width())}}
+		defer p.close()
+		return parts.each(func(part int) error { return read(&parts.reader, store, part, p.add) })
+	})
+}
+
+func (m *Matcher) groupByKey(ctx context.Context, left, keyed *spill.Store) error {
+	return inParallel(ctx, func(parts *partQueue) error {
+		w := keyed.Writer()
+		var values []data.Value
+		var key, out []byte
+		return cmp.Or(parts.each(func(part int) error {
+			return parts.reader.Each(left, part, func(record []byte) error {
+				_, side, count, row := cutRecord(record)
+				values, key = data.Values(row).Split(values[:0]), key[:0]
+				for _, column := range m.result.Key {
+					key = append(key, values[column]...)
+				}
+				// The side follows the key, so that old rows come first.
+				out = appendRecord(out[:0], append(key, byte(side)), side, count, row)
+				w.Add(xxh3.Hash(key), out)
+				return w.Err
+			})
+		}), w.Close())
+	})
+}
+
+// pairer reads rows that are sorted by key.
+type pairer struct {
+	*Matcher
+	tally Result
+
+	key     []byte
+	waiting []Example
+	// seen counts each side's rows with this key.
+	seen           [2]int64
+	before, after  []data.Value
+	changed        []int
+	shapes, floats [2][]byte
+	tags           []data.Tag
+	scratch        []byte
+}
+
+func (p *pairer) add(record []byte) error {
+	group, side, count, row := cutRecord(record)
+	if len(group) == 0 {
+		p.only(side, row, count)
+		return nil
+	}
+	if key := group[:len(group)-1]; !bytes.Equal(key, p.key) {
+		p.endKey()
+		p.key = append(p.key[:0], key...)
+	}
+	p.seen[side] += count
+	switch n := len(p.waiting); {
+	case side == New:
+		p.only(New, row, p.partner(row, count))
+	case n == mostWithOneKey:
+		p.only(Old, row, count)
+	default:
+		p.waiting = data.Resized(p.waiting, n+1)
+		p.waiting[n] = Example{append(p.waiting[n].Values[:0], row...), count}
+	}
+	return nil
+}
+
+func (p *pairer) endKey() {
+	for _, row := range p.waiting {
+		p.only(Old, row.Values, row.Count)
+	}
+	p.tally.RepeatedKey = p.tally.RepeatedKey || min(p.seen[Old], p.seen[New]) > 0 && max(p.seen[Old], p.seen[New]) > 1
+	p.waiting, p.seen = p.waiting[:0], [2]int64{}
+}
+
+// partner pairs a new row with the waiting rows that are most like it, and returns how many times it is left over.
+func (p *pairer) partner(row data.Values, count int64) int64 {
+	p.after = row.Split(p.after[:0])
+	for count > 0 {
+		best, fewest := -1, len(p.after)+1
+		for i, old := range p.waiting {
+			if old.Count > 0 && p.compare(old.Values) < fewest {
+				best, fewest = i, len(p.changed)
+			}
+		}
+		if best < 0 {
+			break
+		}
+		if len(p.waiting) > 1 {
+			p.compare(p.waiting[best].Values)
+		}
+		pairs := cancel(&p.waiting[best].Count, &count)
+		p.tally.Changed += pairs
+		for _, i := range p.changed {
+			p.scratch = append(append(append(p.scratch[:0], p.key...), p.before[i]...), p.after[i]...)
+			column := &p.tally.Columns[i]
+			column.Changed, column.Examples = column.Changed+pairs, p.keep(column.Examples, Example{p.scratch, pairs})
+		}
+	}
+	return count
+}
+
+// compare lists the columns in which an old row differs from the new one.
+func (p *pairer) compare(old data.Values) int {
+	p.before, p.changed = old.Split(p.before[:0]), p.changed[:0]
+	for i, value := range p.before {
+		if !bytes.Equal(value, p.after[i]) && !p.tolerates(value, p.after[i]) {
+			p.changed = append(p.changed, i)
+		}
+	}
+	return len(p.changed)
+}
+
+func (p *pairer) tolerates(a, b data.Value) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	for side, value := range [...]data.Value{a, b} {
+		p.shapes[side], p.floats[side] = data.Values(value).Unzip(p.shapes[side][:0], p.floats[side][:0])
+	}
+	if !bytes.Equal(p.shapes[Old], p.shapes[New]) {
+		return false
+	}
+	p.tags = data.FloatTags(p.tags[:0], p.shapes[Old])
+	for i, tag := range p.tags {
+		if !p.Tolerance.allows(tag, data.Sortable(p.floats[Old][8*i:]), data.Sortable(p.floats[New][8*i:])) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *pairer) only(side int, row data.Values, count int64) {
+	if count > 0 {
+		p.tally.Only[side] += count
+		p.tally.Examples[side] = p.keep(p.tally.Examples[side], Example{row, count})
+	}
+}
+
+// keep holds the examples that sort first, so that every run shows the same ones.
+func (m *Matcher) keep(examples []Example, e Example) []Example {
+	if n := len(examples); n >= m.Examples && (n == 0 || bytes.Compare(e.Values, examples[n-1].Values) > 0) {
+		return examples
+	}
+	at, found := slices.BinarySearchFunc(examples, e, func(a, b Example) int { return bytes.Compare(a.Values, b.Values) })
+	if found {
+		examples[at].Count += e.Count
+		return examples
+	}
+	examples = slices.Insert(examples, at, Example{slices.Clone(e.Values), e.Count})
+	return examples[:min(len(examples), m.Examples)]
+}
+
+func (p *pairer) close() {
+	p.endKey()
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	merge := func(into *[]Example, examples []Example) {
+		for _, example := range examples {
+			*into = p.keep(*into, example)
+		}
+	}
+	total := &p.result
+	total.Changed, total.RepeatedKey = total.Changed+p.tally.Changed, total.RepeatedKey || p.tally.RepeatedKey
+	for side := range total.Only {
+		total.Only[side] += p.tally.Only[side]
+		merge(&total.Examples[side], p.tally.Examples[side])
+	}
+	for i, column := range p.tally.Columns {
+		total.Columns[i].Changed += column.Changed
+		merge(&total.Columns[i].Examples, column.Examples)
+	}
+}

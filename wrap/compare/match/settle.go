@@ -1,0 +1,204 @@
+package match
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"sparklift/wrap/compare/data"
+	"sparklift/wrap/compare/spill"
+)
+
+// mostAxes limits how many floats are tried, on disk, for splitting a crowd of rows.
+const mostAxes = 4
+
+// point is the rows that have one shape and the same floats.
+type point struct {
+	floats []float64
+	// free counts each side's rows without a match.
+	free [2]int64
+}
+
+// settler reads rows sorted by shape and then by one of their floats, the axis. Where two neighbours
+// on the axis are too far apart, no row before them matches one after, so each cluster is settled by itself.
+type settler struct {
+	*Matcher
+	out  *leftoverWriter
+	axis int
+
+	shape  []byte
+	tags   []data.Tag
+	points []point
+	arena  []float64
+	last   float64
+	// started is true within a cluster.
+	started bool
+
+	// A cluster that outgrows memory is sorted again along the next axis. On the last, it is settled a window at a time.
+	crowd       *spill.Store
+	crowdWriter *spill.Writer
+	windowed    bool
+	cut         float64
+
+	scratch []byte
+}
+
+func (s *settler) settle(reader *spill.Reader, store *spill.Store, part int) error {
+	defer func() {
+		if s.crowd != nil {
+			s.crowd.Close()
+		}
+	}()
+	return cmp.Or(reader.Sorted(store, part, s.add), s.endCluster(), s.out.Err)
+}
+
+func (s *settler) add(record []byte) error {
+	shape, side, count, floats := cutRecord(record)
+	var position float64
+	if len(floats) > 0 {
+		position = data.Sortable(floats)
+	}
+	if s.axis > 0 {
+		floats = floats[8:] // a copy of the one that they are sorted by
+	}
+	sameShape := s.started && bytes.Equal(shape, s.shape)
+	if !sameShape || position != s.last && !s.Tolerance.allows(s.tags[s.axis], s.last, position) {
+		if err := s.endCluster(); err != nil {
+			return err
+		}
+	}
+	if !sameShape {
+		if s.shape, s.tags = append(s.shape[:0], shape...), s.tags[:0]; len(floats) > 0 {
+			s.tags = data.FloatTags(s.tags, shape)
+		}
+	}
+	s.last, s.started = position, true
+	start := len(s.arena)
+	for ; len(floats) > 0; floats = floats[8:] {
+		s.arena = append(s.arena, data.Sortable(floats))
+	}
+	next := point{floats: s.arena[start:len(s.arena):len(s.arena)]}
+	if n := len(s.points); n > 0 && slices.Equal(s.points[n-1].floats, next.floats) {
+		s.points[n-1].free[side] += count
+		s.arena = s.arena[:start]
+		return nil
+	}
+	if next.free[side] = count; len(s.points) >= s.mostPoints() {
+		s.overflow()
+		next.floats = slices.Clone(next.floats)
+		s.arena = s.arena[:0]
+	}
+	s.points = append(s.points, next)
+	return nil
+}
+
+func (s *settler) mostPoints() int {
+	const bytesPerPoint = 200 // with the solver's share
+	return max(8, s.Memory/(bytesPerPoint+8*len(s.tags)))
+}
+
+func (s *settler) endCluster() error {
+	s.started = false
+	if s.crowd != nil {
+		return s.endCrowd()
+	}
+	if s.windowed {
+		s.settleWindow(true)
+	} else {
+		unsure := s.solve(s.points)
+		for _, p := range s.points {
+			s.leave(p, unsure)
+		}
+	}
+	s.points, s.arena, s.windowed = s.points[:0], s.arena[:0], false
+	return nil
+}
+
+// solve matches as many rows as can be, and reports whether it gave up.
+func (s *settler) solve(points []point) (gaveUp bool) {
+	tolerated, gaveUp := solver{s.Tolerance, s.tags}.solve(points)
+	s.out.tolerated += tolerated
+	return gaveUp
+}
+
+// leave passes on a point's rows that have no match.
+func (s *settler) leave(p point, unsure bool) {
+	for side, count := range p.free {
+		if count > 0 {
+			s.scratch = data.Zip(s.scratch[:0], s.shape, p.floats)
+			s.out.row(side, s.scratch, count, unsure)
+		}
+	}
+}
+
+func (s *settler) overflow() {
+	if s.axis+1 >= min(mostAxes, len(s.tags)) {
+		s.settleWindow(false)
+		return
+	}
+	if s.crowd == nil {
+		s.crowd = s.newStore()
+		s.crowdWriter = s.crowd.Writer()
+	}
+	var floats []byte
+	for _, p := range s.points {
+		floats = data.AppendSortable(floats[:0], p.floats[s.axis+1])
+		for _, f := range p.floats {
+			floats = data.AppendSortable(floats, f)
+		}
+		for side, count := range p.free {
+			if count > 0 {
+				s.scratch = appendRecord(s.scratch[:0], s.shape, side, count, floats)
+				s.crowdWriter.Add(0, s.scratch)
+			}
+		}
+	}
+	s.points = s.points[:0]
+}
+
+func (s *settler) endCrowd() error {
+	s.overflow()
+	crowd := s.crowd
+	defer crowd.Close()
+	s.crowd, s.points, s.arena = nil, nil, nil
+	if err := s.crowdWriter.Close(); err != nil {
+		return err
+	}
+	inner := &settler{Matcher: s.Matcher, out: s.out, axis: s.axis + 1}
+	return inner.settle(new(spill.Reader), crowd, 0)
+}
+
+// settleWindow matches the points in memory, and keeps those that a later one may still match.
+// A row that is left over is surely without a match only if no other is near it, here or beyond the window.
+func (s *settler) settleWindow(isLast bool) {
+	const mostProofs = 64
+	before := slices.Clone(s.points)
+	s.solve(s.points)
+	near := func(p point, position float64) bool {
+		return s.Tolerance.allows(s.tags[s.axis], p.floats[s.axis], position)
+	}
+	var kept []point
+	proofs := 0
+	for _, p := range s.points {
+		reachesOn := !isLast && near(p, s.last)
+		switch {
+		case p.free == [2]int64{}:
+		case reachesOn && len(kept) < s.mostPoints()/2:
+			kept = append(kept, point{slices.Clone(p.floats), p.free})
+		case reachesOn || s.windowed && near(p, s.cut) || proofs == mostProofs:
+			s.leave(p, true)
+		default:
+			proofs++
+			other := count(p.free[Old] > 0)
+			s.leave(p, slices.ContainsFunc(before, func(q point) bool { return q.free[other] > 0 && solver{s.Tolerance, s.tags}.near(p, q) }))
+		}
+	}
+	s.points, s.windowed, s.cut = append(s.points[:0], kept...), true, s.last
+}
+
+func count(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

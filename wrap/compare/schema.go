@@ -1,0 +1,118 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+
+	"sparklift/wrap/compare/data"
+)
+
+// alignment compares two schemas, and finds the columns and types on which the rows are compared.
+type alignment struct {
+	ignore []string
+	// loose is true if the user asked for a tolerance; see data.ParseFloat.
+	loose bool
+
+	changes   []SchemaChange
+	ignored   []string
+	reordered bool
+}
+
+// align returns what to read on each side for two types at a path.
+func (a *alignment) align(before, after data.Type, path string) [2]data.Type {
+	switch {
+	case before.Kind == data.Struct && after.Kind == data.Struct:
+		return a.alignFields(before, after, path)
+	case before.Nested() && before.Kind == after.Kind:
+		common := [2]data.Type{{Kind: before.Kind}, {Kind: before.Kind}}
+		for i, field := range before.Fields {
+			// Fields within lists are named as in Spark, without a step for the element.
+			inner := path
+			if before.Kind == data.Map || !field.Nested() {
+				inner += "." + field.Name
+			}
+			appendFields(&common, a.align(field.Type, after.Fields[i].Type, inner), field.Name, field.Name)
+		}
+		return common
+	}
+	untyped := func(t data.Type) bool { return t.Kind == data.Text || t.Kind == data.JSON }
+	if before.String() != after.String() && (before.Nested() || after.Nested() || !untyped(before) && !untyped(after)) {
+		a.changes = append(a.changes, SchemaChange{Column: path, Change: "type", OldType: before.String(), NewType: after.String()})
+	}
+	common := data.Common(before, after)
+	common.Loose = a.loose
+	return [2]data.Type{common, common}
+}
+
+func appendFields(to *[2]data.Type, types [2]data.Type, names ...string) {
+	for side := range to {
+		to[side].Fields = append(to[side].Fields, data.Field{Name: names[side], Type: types[side]})
+	}
+}
+
+func (a *alignment) alignFields(before, after data.Type, path string) [2]data.Type {
+	if path != "" {
+		path += "."
+	}
+	common := [2]data.Type{{Kind: data.Struct}, {Kind: data.Struct}}
+	inBefore, inAfter := before.Positions(), after.Positions()
+	taken, last := make([]bool, len(after.Fields)), -1
+	for _, field := range before.Fields {
+		at, found := inAfter[field.Name]
+		for i := 0; !found && i < len(after.Fields); i++ {
+			_, isOthers := inBefore[after.Fields[i].Name]
+			at, found = i, !taken[i] && !isOthers && strings.EqualFold(after.Fields[i].Name, field.Name)
+		}
+		if found {
+			taken[at] = true
+		}
+		if a.ignores(path + field.Name) {
+			continue
+		}
+		if !found {
+			a.changes = append(a.changes, SchemaChange{Column: path + field.Name, Change: "removed", OldType: field.Type.String()})
+			continue
+		}
+		other := after.Fields[at]
+		if other.Name != field.Name {
+			a.changes = append(a.changes, SchemaChange{Column: path + field.Name, Change: "renamed", NewName: path + other.Name})
+		}
+		if field.Kind != data.Text && other.Kind != data.Text && field.Kind != data.JSON {
+			a.reordered, last = a.reordered || at < last, at
+		}
+		appendFields(&common, a.align(field.Type, other.Type, path+field.Name), field.Name, other.Name)
+	}
+	for i, field := range after.Fields {
+		if !taken[i] && !a.ignores(path+field.Name) {
+			a.changes = append(a.changes, SchemaChange{Column: path + field.Name, Change: "added", NewType: field.Type.String()})
+		}
+	}
+	return common
+}
+
+func (a *alignment) ignores(path string) bool {
+	if !containsFold(a.ignore, path) {
+		return false
+	}
+	a.ignored = append(a.ignored, path)
+	return true
+}
+
+func containsFold(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+}
+
+// positions finds columns by name, in any letter case. It returns the first name that is not there.
+func positions(t data.Type, names []string) (found []int, missing string) {
+	for _, name := range names {
+		at, exact := t.Positions()[name]
+		if !exact {
+			at = slices.IndexFunc(t.Fields, func(f data.Field) bool { return strings.EqualFold(f.Name, name) })
+		}
+		if at < 0 {
+			return nil, name
+		}
+		found = append(found, at)
+	}
+	return found, ""
+}

@@ -1,0 +1,95 @@
+package compare
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"sparklift/wrap/compare/files"
+)
+
+// ParseSource reads a side as it is typed: a path or table:NAME, with @VERSION after an Iceberg or Delta table.
+// A path that exists is always just that.
+func ParseSource(text string) Source {
+	path, _ := files.LocalPath(text)
+	if _, err := os.Lstat(path); err == nil {
+		return Source{Path: text}
+	}
+	var s Source
+	if at := strings.LastIndexByte(text, '@'); at > 0 && at < len(text)-1 && strings.Trim(text[at+1:], "0123456789") == "" {
+		text, s.Version = text[:at], text[at+1:]
+	}
+	if name, isTable := strings.CutPrefix(text, "table:"); isTable {
+		s.Table = name
+	} else {
+		s.Path = text
+	}
+	return s
+}
+
+func (s Source) String() string {
+	name := s.Path
+	if s.Table != "" {
+		name = "table:" + s.Table
+	} else if name == "" && len(s.Files) > 0 {
+		name = cmp.Or(s.Files[0].Base, s.Files[0].Path)
+	}
+	if s.Version != "" {
+		name += "@" + s.Version
+	}
+	return cmp.Or(name, "the list of files")
+}
+
+// isLocal reports whether the source is files on this machine.
+func (s Source) isLocal() bool {
+	isRemote := func(f File) bool { _, local := files.LocalPath(f.Path); return !local }
+	return s.Table == "" && !isRemote(File{Path: s.Path}) && !slices.ContainsFunc(s.Files, isRemote)
+}
+
+// options returns the options with names in lower case, since Spark takes any.
+func (s Source) options() map[string]string {
+	options := map[string]string{}
+	for name, value := range s.Options {
+		options[strings.ToLower(name)] = value
+	}
+	return options
+}
+
+// find lists the source's files. A limit of 0 on its partitions is none.
+func (s Source) find(fsys files.FS, maxPartitions int) (*files.Set, error) {
+	set := &files.Set{FS: fsys, Root: s.Path, Format: files.Format(strings.ToLower(s.Format)), Options: s.options(), MaxPartitions: maxPartitions}
+	var err error
+	switch {
+	case s.Files != nil:
+		set.Root = s.String()
+		for _, file := range s.Files {
+			if err := set.Add(file.Path, cmp.Or(file.Base, s.Path), file.Partition); err != nil {
+				return nil, err
+			}
+		}
+		err = set.Settle()
+	case s.Path == "":
+		return nil, errors.New("a side has no path")
+	case set.Format.IsTable():
+		var entry files.Entry
+		entry, err = fsys.Stat(s.Path)
+		set.Root = entry.Path
+	default:
+		err = set.Find()
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && tableName().MatchString(s.Path) && files.FormatByName(s.Path) == "":
+		return nil, fmt.Errorf("%w; a table is named as table:%s", err, s.Path)
+	case err == nil && s.Version != "" && !set.Format.IsTable():
+		return nil, fmt.Errorf("%s is not an Iceberg or Delta table, so it has no version %s", s.Path, s.Version)
+	}
+	return set, err
+}
+
+var tableName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w+(\.\w+)+$`) })

@@ -1,0 +1,148 @@
+// Package spill holds more records than fit in memory, and gives them back in order.
+package spill
+
+import (
+	"encoding/binary"
+	"fmt"
+	"os"
+	"sync"
+)
+
+// Parts is how many parts a store has. Records with one hash are in one part, so parts can be worked on side by side.
+const Parts = 256
+
+const (
+	blockBytes = 16 << 10
+	hashBytes  = 8
+)
+
+// Store keeps records in memory up to a limit, and the rest in a temporary file that has no name.
+type Store struct {
+	dir   string
+	limit int
+
+	mutex sync.Mutex
+	parts [Parts][]block
+	held  int
+	file  *os.File
+	size  int64
+}
+
+// block is a run of records: each a hash, a length and bytes. It is in memory, or else in the file.
+type block struct {
+	bytes  []byte
+	offset int64
+	size   int
+}
+
+// New returns a store that holds up to limit bytes, and sorts as many at once. An empty dir is the system's.
+func New(dir string, limit int) *Store { return &Store{dir: dir, limit: limit} }
+
+// Close frees the memory and the disk.
+func (s *Store) Close() {
+	if s.parts = [Parts][]block{}; s.file != nil {
+		_ = s.file.Close() // nothing in it is wanted
+	}
+}
+
+// keep returns a block with a copy of records.
+func (s *Store) keep(records []byte) (block, error) {
+	s.mutex.Lock()
+	if s.held+len(records) <= s.limit {
+		s.held += len(records)
+		s.mutex.Unlock()
+		return block{bytes: append([]byte(nil), records...), size: len(records)}, nil
+	}
+	b, err := block{offset: s.size, size: len(records)}, s.create()
+	s.size += int64(b.size)
+	s.mutex.Unlock()
+	if err == nil {
+		_, err = s.file.WriteAt(records, b.offset)
+	}
+	if err != nil {
+		return b, fmt.Errorf("cannot keep the differing rows on disk (TMPDIR says where): %w", err)
+	}
+	return b, nil
+}
+
+func (s *Store) create() (err error) {
+	if s.file != nil {
+		return nil
+	}
+	if s.file, err = os.CreateTemp(s.dir, "sparklift-compare-"); err != nil {
+		return err
+	}
+	return os.Remove(s.file.Name()) // so that no data outlives even a killed process
+}
+
+func (s *Store) add(part int, records []byte) error {
+	b, err := s.keep(records)
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.parts[part] = append(s.parts[part], b)
+	return err
+}
+
+// load appends a block's records to dst.
+func (s *Store) load(dst []byte, b block) ([]byte, error) {
+	if b.bytes != nil {
+		return append(dst, b.bytes...), nil
+	}
+	at := len(dst)
+	if cap(dst)-at < b.size {
+		dst = append(dst, make([]byte, b.size)...)
+	}
+	dst = dst[:at+b.size]
+	if _, err := s.file.ReadAt(dst[at:], b.offset); err != nil {
+		return nil, fmt.Errorf("cannot read the differing rows back: %w", err)
+	}
+	return dst, nil
+}
+
+func appendRecord(dst []byte, hash uint64, record []byte) []byte {
+	return append(binary.AppendUvarint(binary.LittleEndian.AppendUint64(dst, hash), uint64(len(record))), record...)
+}
+
+func cutRecord(records []byte) (hash uint64, record, rest []byte) {
+	size, n := binary.Uvarint(records[hashBytes:])
+	start := hashBytes + n
+	return binary.LittleEndian.Uint64(records), records[start : start+int(size)], records[start+int(size):]
+}
+
+// Writer adds records from one goroutine. Its first error stays, and Close returns it.
+type Writer struct {
+	store   *Store
+	pending [Parts][]byte
+	Err     error
+}
+
+// Writer returns a new writer.
+func (s *Store) Writer() *Writer { return &Writer{store: s} }
+
+// Add stores a copy of a record.
+func (w *Writer) Add(hash uint64, record []byte) {
+	part := int(hash >> 56)
+	if len(w.pending[part])+hashBytes+binary.MaxVarintLen32+len(record) > blockBytes {
+		w.flush(part)
+	}
+	if w.pending[part] = appendRecord(w.pending[part], hash, record); len(record) > blockBytes {
+		w.flush(part)
+		w.pending[part] = nil
+	}
+}
+
+func (w *Writer) flush(part int) {
+	if len(w.pending[part]) > 0 && w.Err == nil {
+		w.Err = w.store.add(part, w.pending[part])
+	}
+	w.pending[part] = w.pending[part][:0]
+}
+
+// Close makes the records readable.
+func (w *Writer) Close() error {
+	for part := range w.pending {
+		w.flush(part)
+		w.pending[part] = nil
+	}
+	return w.Err
+}

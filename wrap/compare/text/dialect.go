@@ -1,0 +1,196 @@
+package text
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sparklift/wrap/compare/data"
+	"sparklift/wrap/compare/files"
+)
+
+// findDialect takes the first dialect in which the files parse, of those that the options leave open.
+func (t *Table) findDialect() error {
+	head, file, err := t.head()
+	if err != nil {
+		return err
+	}
+	options, bySpark := t.set.Options, strings.HasPrefix(file.Name(), "part-")
+	quote := cmp.Or(options["quote"], `"`)
+	escapes := []string{quote, `\`}
+	if bySpark {
+		slices.Reverse(escapes)
+	}
+	if given := options["escape"]; given != "" {
+		escapes = []string{given}
+	}
+	if len(quote) > 1 || len(escapes[0]) > 1 {
+		return fmt.Errorf("%s: the quote and its escape must each be one ASCII character", t.set.Root)
+	}
+	separators, announced := separatorsIn(head, file, bySpark)
+	if given := cmp.Or(options["sep"], options["delimiter"]); given != "" {
+		unescaped, _ := strconv.Unquote(`"` + given + `"`) // Spark takes \t and \u0001
+		separators = []string{cmp.Or(unescaped, given)}
+	}
+	var first error
+	for _, separator := range separators {
+		for _, escape := range escapes {
+			t.Dialect = Dialect{Separator: separator, Quote: quote[0], Escape: escape[0], announced: announced}
+			err := t.sampleRecords()
+			// A separator that stands only within quotes is none.
+			if err == nil && (len(t.first) == 0 || len(t.first[0][0]) > 1 || separator == separators[len(separators)-1]) {
+				return nil
+			} else if err == nil {
+				break
+			}
+			first = cmp.Or(first, err)
+		}
+	}
+	return fmt.Errorf("%w; --option sep=, quote= and escape= say how CSV is written", first)
+}
+
+// separatorsIn returns the likely separators, the likeliest first.
+func separatorsIn(head string, file files.File, bySpark bool) (separators []string, announced bool) {
+	lines := strings.FieldsFunc(head[:min(len(head), 16<<10)], func(r rune) bool { return r == '\n' || r == '\r' })
+	if len(lines) > 0 && len(lines[0]) == len("sep=;") && strings.HasPrefix(lines[0], "sep=") {
+		return []string{lines[0][len("sep="):]}, true
+	}
+	known := []string{",", ";", "\t", "|", "\x01"}
+	if files.Ending(file.Name()) == ".tsv" {
+		known[0], known[2] = known[2], known[0]
+	}
+	for _, separator := range known {
+		lacking := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return strings.Contains(line, separator) })
+		if len(lines) > 0 && strings.Contains(lines[0], separator) || 2*len(lacking) < len(lines) {
+			separators = append(separators, separator)
+		}
+	}
+	if len(separators) == 0 || bySpark {
+		separators = append(separators, known[0])
+	}
+	return separators, false
+}
+
+func (t *Table) sampleRecords() error {
+	t.first = nil
+	for _, file := range t.sample() {
+		var records [][]string
+		keep := sampledRecords
+		if len(t.first) >= sampledFiles {
+			keep = 1
+		}
+		err := t.eachRecord(file, t.Dialect, func(fields [][]byte) error {
+			if len(records) < keep {
+				records = append(records, stringsOf(fields))
+			} else if !t.thorough {
+				return errEnough
+			}
+			return nil
+		}, func() error { return nil })
+		if err != nil {
+			return err
+		}
+		if len(records) > 0 {
+			t.first = append(t.first, records)
+		}
+	}
+	return nil
+}
+
+// heading is what the first records say about a header.
+type heading struct {
+	names []string
+	// possible means that every file starts with this record and no other record is like it.
+	possible bool
+	// wordy means that it holds words alone, and proved that one of them stands above numbers.
+	wordy, proved bool
+}
+
+func (t *Table) heading() (h heading) {
+	h.names, h.possible = t.first[0][0], true
+	var below [][]string
+	for _, records := range t.first {
+		if len(records[0]) != len(h.names) {
+			return heading{names: h.names}
+		}
+		h.possible, below = h.possible && slices.Equal(records[0], h.names), append(below, records[1:]...)
+	}
+	h.possible = h.possible && !slices.ContainsFunc(below, func(record []string) bool { return slices.Equal(record, h.names) })
+	numbers, blanks := 0, 0
+	for i, name := range h.names {
+		switch {
+		case name == "":
+			blanks++
+		case isNumeric(name):
+			numbers++
+		case !h.proved:
+			h.proved = slices.ContainsFunc(below, func(record []string) bool { return record[i] != "" }) &&
+				!slices.ContainsFunc(below, func(record []string) bool { return record[i] != "" && !isNumeric(record[i]) })
+		}
+	}
+	// A pivot's header holds numbers, but only a header is repeated in every file.
+	h.possible = h.possible && numbers+blanks < len(h.names) && (numbers == 0 || len(t.first) > 1 || h.proved)
+	h.wordy, h.proved = h.possible && numbers == 0, h.possible && h.proved
+	return h
+}
+
+// isNumeric is true of numbers, dates and truth values, which are seldom names.
+func isNumeric(field string) bool {
+	rest := strings.Trim(field, "0123456789.,:+-/ TZeE")
+	return rest == "" && strings.ContainsAny(field, "0123456789") || slices.Contains([]string{"NaN", "Infinity", "true", "false"}, strings.TrimPrefix(field, "-"))
+}
+
+// settleHeaders decides for both sides together whether first records are names, and gives the tables their types.
+// Where nothing speaks for a header there is none, as in Spark, and the first record is compared like any other.
+func settleHeaders(tables [2]*Table) error {
+	var open []*Table
+	var headings []heading
+	for _, t := range tables {
+		if t == nil || t.set.Format != files.CSV {
+			continue
+		}
+		if t.Type = data.Scalar("void"); len(t.first) > 0 {
+			open, headings = append(open, t), append(headings, t.heading())
+		}
+	}
+	if len(open) == 0 {
+		return nil
+	}
+	a, b := headings[0], headings[len(headings)-1]
+	proved := a.proved && b.wordy || b.proved && a.wordy
+	sameNames := slices.Equal(slices.Sorted(slices.Values(a.names)), slices.Sorted(slices.Values(b.names)))
+	// One record of words in another order is as likely to be swapped values.
+	assumed := a.possible && b.possible && (slices.Equal(a.names, b.names) || sameNames && len(open[0].first[0]) > 2)
+	for i, t := range open {
+		switch given := strings.ToLower(t.set.Options["header"]); given {
+		case "true", "false":
+			t.Dialect.Header = given == "true"
+		case "":
+			if t.Dialect.Header = proved || assumed; assumed && !proved {
+				t.Note = "The first line of each CSV file was taken for its header; --option header=false makes it a row."
+			}
+		default:
+			return fmt.Errorf("the option header is true or false, not %q", given)
+		}
+		names := headings[i].names
+		if !t.Dialect.Header {
+			names = make([]string, len(names))
+		}
+		t.Type = data.StructOf(data.Scalar("text"), columnNames(names)...)
+	}
+	return refuseGuessedSeparators(open)
+}
+
+// refuseGuessedSeparators stops one column that holds a;b from matching one that holds a|b.
+func refuseGuessedSeparators(tables []*Table) error {
+	guessed := func(t *Table) bool {
+		return !t.Dialect.Header && !strings.Contains(",\t", t.Dialect.Separator) && t.set.Options["sep"]+t.set.Options["delimiter"] == ""
+	}
+	if a, b := tables[0], tables[len(tables)-1]; a.Dialect.Separator != b.Dialect.Separator && guessed(a) && guessed(b) {
+		return fmt.Errorf("%s seems to be separated by %q and %s by %q, and neither has a header to confirm it; say so with --option old.sep= and new.sep=",
+			a.set.Root, a.Dialect.Separator, b.set.Root, b.Dialect.Separator)
+	}
+	return nil
+}

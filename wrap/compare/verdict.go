@@ -1,0 +1,109 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sparklift/wrap/compare/data"
+	"sparklift/wrap/compare/match"
+)
+
+// opened is a pair as an engine sees it.
+type opened interface {
+	// Types returns each side's columns. A void side is empty, and says nothing of them.
+	Types() [2]data.Type
+	Notes() []string
+	Count(context.Context, match.Plan) (*match.Result, error)
+}
+
+// judge fills in the output from what an engine finds.
+func (o *Output) judge(ctx context.Context, pair opened, key []string, options Options) error {
+	types := pair.Types()
+	a := alignment{ignore: options.IgnoreColumns, loose: options.RelTolerance != nil && *options.RelTolerance > 0 || options.AbsTolerance > 0}
+	for side, t := range types {
+		if t.Kind == data.Void {
+			types[side] = data.Type{Kind: data.Struct, Fields: types[1-side].Fields}
+		}
+	}
+	plan := options.plan(a.align(types[match.Old], types[match.New], ""))
+	o.Schema, o.Ignored = a.changes, a.ignored
+	if o.note(pair.Notes()...); a.reordered {
+		o.note("The columns are in another order, which counts for nothing here but does for a reader that goes by position.")
+	}
+	columns := plan.Sides[match.Old]
+	if len(columns.Fields) == 0 && len(a.changes) > 0 {
+		o.Verdict, o.Reason = Different, "the outputs have no column in common"
+		return nil
+	}
+	if len(columns.Fields) == 0 && len(a.ignored) > 0 {
+		return errors.New("every column is ignored, so there is nothing to compare")
+	}
+	var missing string
+	if plan.Key, missing = positions(columns, key); missing != "" && len(a.changes) == 0 {
+		return fmt.Errorf("the key %q is not among the compared columns: %s", missing, strings.Join(columns.Names(), ", "))
+	} else if plan.Key == nil {
+		plan.Key, _ = positions(columns, options.Key)
+	}
+	result, err := pair.Count(ctx, plan)
+	if err != nil {
+		return err
+	}
+	o.explain(plan, result)
+	o.decide(result, options.RowTolerance)
+	return nil
+}
+
+func (o Options) plan(sides [2]data.Type) match.Plan {
+	plan := match.Plan{Sides: sides, Examples: max(0, cmp.Or(o.Examples, DefaultExamples)), TempDir: o.TempDir, Memory: o.memory}
+	plan.Tolerance = match.Tolerance{Double: DefaultDoubleTolerance, Float: DefaultFloatTolerance, Absolute: o.AbsTolerance}
+	if o.RelTolerance != nil {
+		plan.Tolerance.Double, plan.Tolerance.Float = *o.RelTolerance, *o.RelTolerance
+	}
+	return plan
+}
+
+func (o *Output) note(notes ...string) {
+	for _, note := range notes {
+		if !slices.Contains(o.Notes, note) {
+			o.Notes = append(o.Notes, note)
+		}
+	}
+}
+
+// decide gives the verdict. The rows that differ are those without a match on the side that has more of them.
+func (o *Output) decide(r *match.Result, rowTolerance float64) {
+	rows := max(r.Rows[match.Old], r.Rows[match.New])
+	before, after := r.Changed+r.Only[match.Old], r.Changed+r.Only[match.New]
+	differing := max(before, after)
+	surely := max(before-r.Unsettled[match.Old], after-r.Unsettled[match.New], before-after, after-before)
+	allows := func(n int64) bool { return n == 0 || float64(n)/float64(rows) <= rowTolerance }
+	summary := fmt.Sprintf("%s of %s (%s)", grouped(differing), counted(rows, "row"), percent(differing, rows))
+	switch {
+	case differing == 0 && r.Tolerated == 0:
+		o.Verdict, o.Reason = Same, counted(rows, "row")+", all equal"
+	case differing == 0:
+		o.Verdict, o.Reason = Same, fmt.Sprintf("%s, of which %s needed the tolerance", counted(rows, "row"), grouped(r.Tolerated))
+	case allows(differing):
+		o.Verdict, o.Reason = Same, summary+" without a match, which the row tolerance allows"
+	case allows(surely):
+		o.Verdict, o.Reason = Inconclusive, "no match was found for "+summary+", but there were too many to try every pairing"
+	case surely < differing:
+		o.Verdict, o.Reason = Different, fmt.Sprintf("at least %s and at most %s without a match", grouped(surely), summary)
+	default:
+		o.Verdict, o.Reason = Different, summary+" without a match"
+	}
+	if len(o.Schema) > 0 {
+		o.Verdict, o.Reason = Different, counted(int64(len(o.Schema)), "schema change")+"; on the columns that both have, "+o.Reason
+	}
+}
+
+func counted(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return grouped(n) + " " + noun
+}
