@@ -2,7 +2,7 @@
 tools = $(shell awk -F'\t' '$$2 ~ /^($(1))$$/ { print $$1 }' scripts/tools.tsv)
 CACHE := $(or $(SPARKLIFT_TEST_CACHE),$(HOME)/.cache/sparklift-test)
 
-.PHONY: index binary dist test test-all lint bench
+.PHONY: index binary dist test test-all lint bench demo
 
 binary:
 	go build -o bin/sparklift .
@@ -23,12 +23,16 @@ lint:
 	test -z "$$(gofmt -l . | tee /dev/stderr)"
 	go vet -tags bench,generate ./...
 	PATH="$(CACHE)/golangci-lint/bin:$$PATH" golangci-lint run
+	scripts/build-agent --check
 	PATH="$(CACHE)/actionlint/bin:$$PATH" actionlint
 
 # Rewrites the API index from the releases in internal/spark/releases.tsv.
 index:
 	scripts/setup-tools spark-2.4 pandas-1 pandas-2
 	go run -tags generate ./internal/spark/apigen
+
+demo: binary
+	scripts/demo
 
 # BENCH=Hook runs the benchmarks whose names match.
 bench: binary

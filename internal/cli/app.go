@@ -81,6 +81,8 @@ func newApp() *cli.App {
 			hookCommand(),
 			jarCommand(),
 			submitCommand(),
+			dualCommand(),
+			jobsCommand(),
 			fleetCommand(),
 			compareCommand(),
 			explainCommand(),

@@ -23,6 +23,9 @@ func runSubmit(configPath string, args []string) error {
 	if err != nil {
 		return err
 	}
+	if job.Mode == config.ModeShadow || job.Mode == config.ModeAuto {
+		return runShadow(cfg, args, job.Mode)
+	}
 	side := wrap.Old
 	if job.Mode == config.ModeNew {
 		side = wrap.New

@@ -1,8 +1,39 @@
 package config
 
+import (
+	"fmt"
+	"math"
+)
+
 // Dual is the [dual] table.
 type Dual struct {
-	Staging       string   `toml:"staging"`
-	Timeout       Duration `toml:"timeout"`
+	Staging  string   `toml:"staging"`
+	Timeout  Duration `toml:"timeout"`
+	Parallel *bool    `toml:"parallel"`
+	// PromoteAfter is how many same verdicts in a row move a job in mode auto.
+	PromoteAfter Count `toml:"promote_after"`
+	// Allow names the folders, databases, programs and libraries that an isolated run may really use.
+	Allow     []string `toml:"allow"`
+	MaxCopyMB Count    `toml:"max_copy_mb"`
+	// ExecutorAgent is the agent's jar on the workers of a standalone cluster.
+	ExecutorAgent string `toml:"executor_agent"`
+
 	IgnoreColumns []string `toml:"ignore_columns"`
+	Key           []string `toml:"key"`
+	RelTolerance  *float64 `toml:"rel_tolerance"`
+	AbsTolerance  *float64 `toml:"abs_tolerance"`
+	RowTolerance  *float64 `toml:"row_tolerance"`
+}
+
+// Count is a whole number above zero.
+type Count int
+
+// UnmarshalTOML refuses zero, which would silently stand for the default.
+func (c *Count) UnmarshalTOML(value any) error {
+	number, isWhole := value.(int64)
+	if !isWhole || number < 1 || number > math.MaxInt32 {
+		return fmt.Errorf("%#v is not a whole number above 0", value)
+	}
+	*c = Count(number)
+	return nil
 }

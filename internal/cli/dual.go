@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"sparklift/internal/config"
+	"sparklift/internal/report"
+	"sparklift/wrap/dual"
+)
+
+func dualCommand() *cli.Command {
+	return &cli.Command{
+		Name: "dual", Usage: "run a job on both Sparks, both isolated, and compare", ArgsUsage: "-- SPARK-SUBMIT-ARGS...",
+		Description: "Nothing is published. The exit status is 0 for same, 1 for different and 2 for inconclusive.",
+		Flags: []cli.Flag{
+			configFlag(), formatFlag(),
+			&cli.DurationFlag{Name: "timeout", Usage: "end each run after `DURATION`", DefaultText: "1h"},
+			switchFlag("parallel", "run both sides at once"),
+			&cli.StringSliceFlag{Name: "ignore-columns", Usage: "leave `COLUMNS` out of the comparison"},
+			&cli.StringSliceFlag{Name: "key", Usage: "pair differing rows up by `COLUMNS`"},
+			&cli.Float64Flag{Name: "rel-tolerance", Usage: "let floating-point values differ by this `SHARE`", DefaultText: "as for compare"},
+			&cli.Float64Flag{Name: "abs-tolerance", Usage: "let floating-point values differ by this `AMOUNT`"},
+			&cli.Float64Flag{Name: "row-tolerance", Usage: "let this `SHARE` of the rows differ"},
+		},
+		Action: runDual,
+	}
+}
+
+func runDual(c *cli.Context) error {
+	if c.NArg() == 0 {
+		return usageError(c, errors.New("give spark-submit's arguments after --"), false)
+	}
+	if c.IsSet("timeout") && c.Duration("timeout") <= 0 {
+		return usageError(c, errors.New("--timeout must be above 0"), false)
+	}
+	cfg, err := installedConfig(c.String("config"))
+	if err != nil {
+		return err
+	}
+	record, err := dual.Both(c.Context, cfg, c.Args().Slice(), dual.Options{
+		Adjust:   func(settings *config.Dual) { applyDualFlags(c, settings) },
+		Progress: func(step string) { logf("sparklift: %s", step) },
+	})
+	if record == nil {
+		return err
+	} else if err != nil {
+		logf("sparklift: %v", err) // the verdict stands without its record
+	}
+	if formatOf(c) == report.JSON {
+		err = report.WriteJSON(os.Stdout, record)
+	} else {
+		err = record.WriteText(os.Stdout, wantsColor(os.Stdout))
+	}
+	return cmp.Or(err, verdictStatus(record.Verdict))
+}
+
+// runShadow ends with production's exit status.
+func runShadow(cfg *config.Config, args []string, mode config.Mode) error {
+	status, err := dual.Shadow(context.Background(), cfg, args, mode)
+	if err == nil && status != 0 {
+		return exitStatus(status)
+	}
+	return err
+}
+
+func applyDualFlags(c *cli.Context, settings *config.Dual) {
+	settings.Timeout.Duration = cmp.Or(c.Duration("timeout"), settings.Timeout.Duration)
+	settings.IgnoreColumns = append(c.StringSlice("ignore-columns"), settings.IgnoreColumns...)
+	if c.IsSet("key") {
+		settings.Key = c.StringSlice("key")
+	}
+	if c.IsSet("parallel") {
+		settings.Parallel = new(c.Bool("parallel"))
+	}
+	for name, tolerance := range map[string]**float64{
+		"rel-tolerance": &settings.RelTolerance, "abs-tolerance": &settings.AbsTolerance, "row-tolerance": &settings.RowTolerance,
+	} {
+		if c.IsSet(name) {
+			*tolerance = new(c.Float64(name))
+		}
+	}
+}

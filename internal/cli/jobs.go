@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/google/renameio/v2"
+	"github.com/urfave/cli/v2"
+
+	"sparklift/internal/config"
+	"sparklift/internal/report"
+	"sparklift/wrap/dual"
+)
+
+func jobsCommand() *cli.Command {
+	flags := func() []cli.Flag { return []cli.Flag{configFlag(), formatFlag()} }
+	decide := func(name, usage string, override dual.Override) *cli.Command {
+		return &cli.Command{Name: name, Usage: usage, ArgsUsage: "JOB", Flags: flags(), Action: func(c *cli.Context) error { return decideJob(c, override) }}
+	}
+	return &cli.Command{
+		Name: "jobs", Usage: "list each job's state and streak, explain a run, or move a job", Flags: flags(), Action: listJobs,
+		Subcommands: []*cli.Command{
+			{Name: "show", Usage: "explain a run, or a job's latest", ArgsUsage: "JOB_OR_RUN", Flags: flags(), Action: showJob},
+			{
+				Name: "report", Usage: "explain a run as an HTML page", ArgsUsage: "JOB_OR_RUN", Action: reportJob,
+				Flags: []cli.Flag{configFlag(), &cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the page to `FILE`", DefaultText: "stdout", TakesFile: true}},
+			},
+			decide("promote", "make mode auto run a job on the new Spark", dual.Promoted),
+			decide("rollback", "make mode auto keep a job on the old Spark", dual.RolledBack),
+			decide("resume", "let the streak decide again, after promote or rollback", dual.NoOverride),
+		},
+	}
+}
+
+func listJobs(c *cli.Context) error {
+	if c.Args().Present() {
+		return unknownCommand(c)
+	}
+	cfg, err := installedConfig(c.String("config"))
+	if err != nil {
+		return err
+	}
+	jobs, err := dual.Jobs(c.Context, cfg)
+	switch {
+	case err != nil:
+		return err
+	case formatOf(c) == report.JSON:
+		for _, job := range jobs {
+			job.Runs = job.Runs[:min(1, len(job.Runs))]
+		}
+		return report.WriteJSON(os.Stdout, map[string]any{"jobs": jobs})
+	case len(jobs) == 0:
+		logf("No runs yet. `sparklift dual`, and submit's modes shadow and auto, record them.")
+		return nil
+	}
+	return dual.WriteJobs(os.Stdout, jobs)
+}
+
+// jobOperand returns the configuration, and checks that the command names one job.
+func jobOperand(c *cli.Context) (*config.Config, error) {
+	if c.NArg() != 1 {
+		return nil, usageError(c, errors.New("name one job; `sparklift jobs` lists them"), false)
+	}
+	return installedConfig(c.String("config"))
+}
+
+func findRun(c *cli.Context) (*dual.Job, *dual.Record, error) {
+	cfg, err := jobOperand(c)
+	if err != nil {
+		return nil, nil, err
+	}
+	job, run, err := dual.Find(c.Context, cfg, c.Args().First())
+	if err == nil && run == nil {
+		err = fmt.Errorf("%s has no run yet", job.Name)
+	}
+	return job, run, err
+}
+
+func showJob(c *cli.Context) error {
+	job, run, err := findRun(c)
+	if err != nil {
+		return err
+	}
+	if formatOf(c) == report.JSON {
+		return report.WriteJSON(os.Stdout, run)
+	}
+	err = run.WriteText(os.Stdout, wantsColor(os.Stdout))
+	_, blankErr := fmt.Println()
+	return cmp.Or(err, blankErr, job.WriteHistory(os.Stdout))
+}
+
+func reportJob(c *cli.Context) error {
+	job, run, err := findRun(c)
+	if err != nil {
+		return err
+	}
+	var page bytes.Buffer
+	if err := job.WriteHTML(&page, run); err != nil {
+		return err
+	}
+	if path := c.String("output"); path != "" {
+		return renameio.WriteFile(path, page.Bytes(), 0o600) // it holds rows
+	}
+	_, err = page.WriteTo(os.Stdout)
+	return err
+}
+
+func decideJob(c *cli.Context, override dual.Override) error {
+	cfg, err := jobOperand(c)
+	if err != nil {
+		return err
+	}
+	job, err := dual.Decide(c.Context, cfg, c.Args().First(), override)
+	if err != nil {
+		return err
+	}
+	if job.Mode != config.ModeAuto {
+		logf("sparklift: this takes effect in mode auto; the job's mode is %s", job.Mode)
+	}
+	if formatOf(c) == report.JSON {
+		return report.WriteJSON(os.Stdout, job)
+	}
+	return dual.WriteJobs(os.Stdout, []*dual.Job{job})
+}

@@ -1,0 +1,99 @@
+package sparklift.agent;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.instrument.Instrumentation;
+import java.lang.reflect.Method;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+
+/**
+ * Starts before Spark does. It either isolates a run from production, or only watches production.
+ *
+ * <p>Nothing that runs from here may load a class of Spark or Hadoop, which would miss its patch.
+ */
+public final class Agent {
+  private static final String ASM = "jdk.internal.org.objectweb.asm";
+
+  private Agent() {}
+
+  public static void premain(String encodedOptions, Instrumentation instrumentation) {
+    try {
+      Options.parse(encodedOptions);
+      if (Options.isolated) {
+        Scratch.prepare();
+      }
+      Journal.open();
+      exportAsm(instrumentation);
+      String version = sparkVersion();
+      instrumentation.addTransformer(new Patcher(Patches.all()));
+      if (Options.isolated) {
+        Patches.requireKnownLayout(version);
+        logToStandardError();
+        Sandbox.install();
+      }
+      Journal.write("started", version);
+    } catch (Throwable trouble) {
+      giveUp("the agent could not start: " + trouble);
+    }
+  }
+
+  /** Ends an isolated run at once. Production goes on, with a journal that does not count. */
+  static void giveUp(String reason) {
+    Journal.tryWrite("trouble", reason);
+    if (Options.isolated) {
+      System.err.println("sparklift: " + reason);
+      Runtime.getRuntime().halt(1);
+    }
+    Journal.abandon();
+  }
+
+  private static String sparkVersion() throws IOException {
+    Properties build = new Properties();
+    try (InputStream in = ClassLoader.getSystemResourceAsStream("spark-version-info.properties")) {
+      if (in != null) {
+        build.load(in);
+      }
+    }
+    return build.getProperty("version", "unknown");
+  }
+
+  /** The JDK's own ASM reads every class that this JDK can run. Since Java 9 it must be exported to us. */
+  private static void exportAsm(Instrumentation instrumentation) throws ReflectiveOperationException {
+    Method getModule;
+    try {
+      getModule = Class.class.getMethod("getModule");
+    } catch (NoSuchMethodException java8) {
+      return;
+    }
+    Map<String, Set<Object>> exports = new HashMap<>();
+    for (String name : new String[] {ASM, ASM + ".commons"}) {
+      exports.put(name, Collections.singleton(getModule.invoke(Agent.class)));
+    }
+    Instrumentation.class
+        .getMethod("redefineModule", getModule.getReturnType(), Set.class, Map.class, Map.class, Set.class, Map.class)
+        .invoke(
+            instrumentation,
+            getModule.invoke(Object.class),
+            Collections.emptySet(),
+            exports,
+            Collections.emptyMap(),
+            Collections.emptySet(),
+            Collections.emptyMap());
+  }
+
+  /** The job's own logging settings may name production's log file. */
+  private static void logToStandardError() {
+    String log4j2 = "org/apache/spark/log4j2-defaults.properties";
+    if (ClassLoader.getSystemResource(log4j2) == null) {
+      System.setProperty("log4j.configuration", "org/apache/spark/log4j-defaults.properties");
+      return;
+    }
+    System.clearProperty("log4j.configuration");
+    System.clearProperty("log4j.configurationFile");
+    System.setProperty("log4j2.configurationFile", "classpath:" + log4j2);
+  }
+}

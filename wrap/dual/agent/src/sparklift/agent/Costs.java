@@ -1,0 +1,28 @@
+package sparklift.agent;
+
+import org.apache.spark.executor.TaskMetrics;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerApplicationEnd;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
+
+/** Adds up what a context's tasks cost. Its event also shows that the journal reached the context's end. */
+final class Costs extends SparkListener {
+  private long cpuNanos;
+  private long shuffleBytes;
+  private long spillBytes;
+
+  @Override
+  public void onTaskEnd(SparkListenerTaskEnd end) {
+    TaskMetrics metrics = end.taskMetrics();
+    if (metrics != null) {
+      cpuNanos += metrics.executorCpuTime();
+      shuffleBytes += metrics.shuffleWriteMetrics().bytesWritten();
+      spillBytes += metrics.diskBytesSpilled();
+    }
+  }
+
+  @Override
+  public void onApplicationEnd(SparkListenerApplicationEnd end) {
+    Journal.write("cost", cpuNanos, shuffleBytes, spillBytes);
+  }
+}

@@ -1,0 +1,39 @@
+package sparklift.agent;
+
+/** Makes methods of Spark, Hadoop or Hive call a hook: a public static method of ours that takes a {@link Call}. */
+final class Patch {
+  enum When {
+    BEFORE,
+    /** On a normal return. */
+    AFTER,
+    INSTEAD,
+    /** The class's calls of ProcessBuilder.start go through {@link Processes}. */
+    LAUNCH
+  }
+
+  final When when;
+
+  /** A class's internal name. A closing * takes in its companion and its closures. */
+  final String owner;
+
+  /** A name, and as much of the descriptor as tells overloads apart. */
+  final String method;
+
+  final String hookClass;
+  final String hookMethod;
+
+  /** Whether isolation needs the class to have the method. */
+  boolean required = true;
+
+  Patch(When when, String owner, String method, String hook) {
+    this.when = when;
+    this.owner = owner.replace('.', '/');
+    this.method = method.contains("(") ? method : method + "(";
+    this.hookClass = "sparklift/agent/" + hook.substring(0, hook.indexOf('.'));
+    this.hookMethod = hook.substring(hook.indexOf('.') + 1);
+  }
+
+  boolean appliesTo(String className) {
+    return owner.endsWith("*") ? className.regionMatches(0, owner, 0, owner.length() - 1) : className.equals(owner);
+  }
+}

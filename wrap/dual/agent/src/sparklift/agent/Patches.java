@@ -1,0 +1,143 @@
+package sparklift.agent;
+
+import static sparklift.agent.Patch.When.AFTER;
+import static sparklift.agent.Patch.When.BEFORE;
+import static sparklift.agent.Patch.When.INSTEAD;
+import static sparklift.agent.Patch.When.LAUNCH;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Every place where the agent enters Spark, Hadoop, Hive and the table formats. */
+final class Patches {
+  static final String TASK = "org/apache/spark/scheduler/Task";
+  static final String CONNECT = "(Ljava/lang/String;Ljava/util/Properties;)Ljava/sql/Connection;";
+
+  /** Applies to whatever class implements java.sql.Driver. */
+  static final Patch JDBC = new Patch(BEFORE, "*", "connect" + CONNECT, "Sandbox.connectToDatabase");
+
+  private static final String SPARK = "org.apache.spark.";
+  private static final String SQL = SPARK + "sql.execution.";
+  private static final String FS = "org.apache.hadoop.fs.";
+  private static final String HIVE = "org.apache.hadoop.hive.";
+  private static final String CONTEXT = "<init>(Lorg/apache/spark/SparkConf;)";
+  private static final String PATH = "(Lorg/apache/hadoop/fs/Path;";
+
+  /** Spark 4 moved the class. */
+  private static final String[] STREAMS = {SQL + "streaming.StreamExecution", SQL + "streaming.runtime.StreamExecution"};
+
+  private static final String[] ICEBERG_COMMITTERS = {
+    "org.apache.iceberg.hadoop.HadoopTableOperations",
+    "org.apache.iceberg.BaseMetastoreTableOperations",
+    "org.apache.iceberg.rest.RESTTableOperations"
+  };
+
+  private final List<Patch> patches = new ArrayList<>();
+
+  private Patches() {}
+
+  static List<Patch> all() {
+    Patches table = new Patches();
+    table.watchOutputs();
+    if (Options.isolated) {
+      table.isolateFiles();
+      table.isolateSpark();
+      table.isolateTables();
+    } else {
+      table.watchFiles();
+    }
+    return table.patches;
+  }
+
+  /** A patch that finds no method ends the run when its class loads. This finds the classes that have moved. */
+  static void requireKnownLayout(String version) {
+    if (!version.matches("(2\\.4|3\\.\\d+|4\\.[01])\\..*")) {
+      Agent.giveUp("the agent does not know Spark " + version);
+    }
+    String[] needed = {TASK, SPARK + "TaskContextImpl", SQL + "QueryExecution", SQL + "datasources.DataSource", FS + "FileSystem"};
+    for (String name : needed) {
+      if (!exists(name)) {
+        Agent.giveUp("this Spark has a layout that the agent does not know: it lacks " + name);
+      }
+    }
+    if (!exists(STREAMS[0]) && !exists(STREAMS[1])) {
+      Agent.giveUp("this Spark has a layout that the agent does not know: it lacks StreamExecution");
+    }
+  }
+
+  private static boolean exists(String className) {
+    return ClassLoader.getSystemResource(className.replace('.', '/') + ".class") != null;
+  }
+
+  private void watchOutputs() {
+    add(AFTER, SPARK + "SparkContext", CONTEXT, "Observer.contextStarted");
+    add(AFTER, SPARK + "SparkContext", "setCheckpointDir", "Observer.checkpointing");
+    add(BEFORE, SQL + "datasources.FileFormatWriter$", "write", "Observer.writingFiles");
+    for (String method : "createTable dropTable renameTable alterTableDataSchema createPartitions dropPartitions loadPartition createDatabase dropDatabase".split(" ")) {
+      add(AFTER, SPARK + "sql.catalyst.catalog.ExternalCatalogWithListener", method, "Observer.catalogChanged");
+    }
+    for (String committer : ICEBERG_COMMITTERS) {
+      add(AFTER, committer, "commit", "Observer.icebergCommitted");
+    }
+  }
+
+  private void watchFiles() {
+    for (String system : new String[] {FS + "RawLocalFileSystem", "org.apache.hadoop.hdfs.DistributedFileSystem", FS + "s3a.S3AFileSystem"}) {
+      for (String method : "create append mkdirs rename delete".split(" ")) {
+        add(AFTER, system, method + PATH, "Observer.fileChanged");
+      }
+    }
+    for (String method : new String[] {"create", "rename", "delete"}) {
+      add(AFTER, FS + "FileContext", method + PATH, "Observer.fileChanged");
+    }
+  }
+
+  private void isolateFiles() {
+    add(INSTEAD, FS + "FileSystem", "createFileSystem", "FileSystems.create");
+    add(INSTEAD, FS + "AbstractFileSystem", "createFileSystem", "FileSystems.createForFileContext");
+    add(AFTER, FS + "FileSystem", "<init>()", "FileSystems.constructed");
+    add(BEFORE, "org.apache.hadoop.hdfs.DFSClient", "<init>", "FileSystems.constructed");
+    // Moving to the trash would copy production's data; the caller deletes instead.
+    add(INSTEAD, FS + "Trash", "moveToAppropriateTrash", "FileSystems.decline");
+    add(BEFORE, FS + "s3a.commit.AbstractS3ACommitter", "<init>", "FileSystems.refuseCommitter");
+    add(LAUNCH, "org.apache.hadoop.util.Shell", "", "Processes.startTool");
+    add(LAUNCH, SPARK + "network.util.JavaUtils", "", "Processes.startTool").required = false;
+  }
+
+  private void isolateSpark() {
+    add(BEFORE, SPARK + "SparkContext", CONTEXT, "Contexts.starting");
+    add(BEFORE, SPARK + "TaskContextImpl", "markTaskCompleted", "Contexts.taskEnding");
+    add(AFTER, SPARK + "util.Utils$", "getConfiguredLocalDirs", "Contexts.localDirs");
+    add(AFTER, SPARK + "deploy.worker.Worker", "workDir()", "Contexts.workerDir");
+    add(LAUNCH, SPARK + "deploy.worker.ExecutorRunner", "", "Processes.startExecutor");
+    add(LAUNCH, SPARK + "deploy.PythonRunner$", "", "Processes.startPython");
+    add(LAUNCH, SPARK + "api.python.PythonWorkerFactory*", "", "Processes.startPython").required = false;
+    add(AFTER, SQL + "QueryExecution", "analyzed()", "PlanGuard.analyzed");
+    add(BEFORE, SQL + "datasources.DataSource", "planForWriting", "PlanGuard.writingTo");
+    add(BEFORE, SQL + "datasources.DataSource", "writeAndRead", "PlanGuard.writingTo");
+    for (String stream : STREAMS) {
+      add(BEFORE, stream, "start()", "PlanGuard.streamStarting");
+    }
+    add(BEFORE, SPARK + "streaming.StreamingContext", "start()", "PlanGuard.streamStarting");
+  }
+
+  private void isolateTables() {
+    add(AFTER, SPARK + "sql.hive.client.IsolatedClientLoader", "isSharedClass", "Metastores.shareAgent");
+    add(AFTER, HIVE + "metastore.HiveMetaStoreClient", "open()", "Metastores.connected");
+    add(AFTER, HIVE + "metastore.ObjectStore", "getDataSourceProps", "Metastores.openingDatabase");
+    // It casts to the real HDFS client. Hive takes null for "no encryption zones".
+    add(INSTEAD, HIVE + "ql.session.SessionState", "getHdfsEncryptionShim", "FileSystems.decline").required = false;
+    for (String committer : ICEBERG_COMMITTERS) {
+      add(BEFORE, committer, "commit", "TableFormats.icebergCommitting");
+    }
+    add(BEFORE, "org.apache.iceberg.aws.s3.S3FileIO", "<init>", "TableFormats.refuseFileIo");
+    add(BEFORE, "io.delta.storage.BaseExternalLogStore", "<init>", "TableFormats.refuseDeltaCommits");
+    add(BEFORE, SPARK + "sql.delta.coordinatedcommits.CommitCoordinatorProvider$", "getCommitCoordinatorClient", "TableFormats.refuseDeltaCommits").required = false;
+  }
+
+  private Patch add(Patch.When when, String owner, String method, String hook) {
+    Patch patch = new Patch(when, owner, method, hook);
+    patches.add(patch);
+    return patch;
+  }
+}

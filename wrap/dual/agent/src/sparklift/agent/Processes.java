@@ -1,0 +1,91 @@
+package sparklift.agent;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** The subprocesses that Spark and Hadoop need. The {@link Sandbox} refuses every other. */
+public final class Processes {
+  /** Programs that change nothing, whatever their arguments. */
+  private static final List<String> HARMLESS = Arrays.asList("uname getconf id whoami groups nproc ls stat readlink df du".split(" "));
+
+  /** Programs that change only the files that they are given. */
+  private static final List<String> FILE_TOOLS = Arrays.asList("chmod", "chown", "chgrp", "rm", "ln");
+
+  /** What Hadoop's Shell asks bash and setsid. */
+  private static final String PROBES = "setsid bash -c echo \\$\\$|bash -c (echo 1000|ulimit .*|id -\\w+ [\\w.@'$ ;&-]+|groups[\\w.@ -]*)";
+
+  private static final ThreadLocal<Boolean> APPROVED = ThreadLocal.withInitial(() -> false);
+  private static File pythonGuard;
+
+  private Processes() {}
+
+  static void check(String program) {
+    String name = new File(program).getName();
+    if (!APPROVED.get() && !HARMLESS.contains(name) && !Options.ALLOWED.contains("program:" + name)) {
+      throw new Refusal("a subprocess, " + name, "program:" + name);
+    }
+  }
+
+  public static Process startTool(ProcessBuilder builder) throws IOException {
+    List<String> command = builder.command();
+    boolean unpacksArchive = Sandbox.calledThrough("org.apache.hadoop.fs.FileUtil") && Sandbox.calledThrough("org.apache.spark.util.Utils");
+    if (FILE_TOOLS.contains(command.get(0)) ? touchesOnlyScratch(command) : unpacksArchive || String.join(" ", command).matches(PROBES)) {
+      return start(builder);
+    }
+    return builder.start();
+  }
+
+  /** Hadoop and Spark give these tools one file, last. */
+  private static boolean touchesOnlyScratch(List<String> command) {
+    File file = new File(command.get(command.size() - 1));
+    if (command.get(0).equals("ln") && !command.contains("-s")) {
+      return false;
+    }
+    return command.get(0).equals("rm") ? Scratch.isRemovable(file) : Scratch.isWritable(file);
+  }
+
+  /** The executors of a local-cluster master, which get the agent like any other. */
+  public static Process startExecutor(ProcessBuilder builder) throws IOException {
+    return start(builder);
+  }
+
+  /** Runs the driver's script, or a worker, under guard.py. */
+  public static Process startPython(ProcessBuilder builder) throws IOException {
+    List<String> command = new ArrayList<>(builder.command());
+    command.add(1, pythonGuard().getPath());
+    Map<String, String> environment = builder.environment();
+    environment.put("TMPDIR", Scratch.dir().getPath());
+    environment.put("PYTHONDONTWRITEBYTECODE", "1");
+    environment.put("SPARKLIFT_JOURNAL", Journal.file().getPath());
+    environment.put("SPARKLIFT_WRITABLE", String.join("\n", Scratch.writableFolders()));
+    environment.put("SPARKLIFT_ALLOWED", String.join("\n", Options.ALLOWED));
+    return start(builder.command(command));
+  }
+
+  private static synchronized File pythonGuard() throws IOException {
+    if (pythonGuard == null) {
+      File file = Files.createTempDirectory(Scratch.dir().toPath(), "guard").resolve("sparklift_guard.py").toFile();
+      try (InputStream source = Processes.class.getResourceAsStream("guard.py")) {
+        Files.copy(source, file.toPath(), StandardCopyOption.REPLACE_EXISTING);
+      }
+      pythonGuard = file;
+    }
+    return pythonGuard;
+  }
+
+  private static Process start(ProcessBuilder builder) throws IOException {
+    APPROVED.set(true);
+    try {
+      return builder.start();
+    } finally {
+      APPROVED.set(false);
+    }
+  }
+}

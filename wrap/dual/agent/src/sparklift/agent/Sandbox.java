@@ -1,0 +1,220 @@
+package sparklift.agent;
+
+import java.io.File;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.security.Permission;
+import java.security.Policy;
+import java.security.ProtectionDomain;
+import java.util.Arrays;
+
+/**
+ * Refuses what goes round Hadoop: writes with java.io and NIO, subprocesses, and connections.
+ *
+ * <p>A security manager is the one place through which the JDK sends all of these. It permits everything else.
+ */
+public final class Sandbox extends SecurityManager {
+  /** --packages fills Ivy's cache, which holds no data. */
+  private static final String[] IVY = {"org.apache.ivy.", "org.apache.spark.deploy.SparkSubmitUtils", "org.apache.spark.util.MavenUtils"};
+
+  /** A connection made anywhere beneath these serves Hadoop or the metastore, whose writes are isolated. */
+  private static final String[] STORAGE_CLIENTS = {
+    "org.apache.hadoop.fs.", "org.apache.hadoop.hdfs.", "org.apache.hadoop.ipc.", "org.apache.hadoop.crypto.",
+    "org.apache.hadoop.yarn.client.", "org.apache.hadoop.hive.metastore.HiveMetaStoreClient", "sun.security.krb5.",
+    "org.apache.spark.deploy.security.", "sparklift.agent.OverlayFileSystem", "sparklift.agent.Staging"
+  };
+
+  /** These also call the job's code, so only the connections that they make themselves are Spark's. */
+  private static final String[] SPARK_CLIENTS = {
+    "org.apache.spark.api.python.", "org.apache.spark.util.Utils", "org.apache.spark.network.", "org.apache.hadoop.net.",
+    "py4j.Callback", "py4j.ClientServerConnection", "py4j.PythonClient"
+  };
+
+  /** The codecs, transports and numerics that Spark and Hadoop load, under any shading. */
+  private static final String BUNDLED_NATIVE_CODE =
+      ".*(xerial\\.snappy|luben\\.zstd|jpountz|io\\.netty|apache\\.hadoop|fusesource|rocksdb|netlib|fommil|commons\\.crypto|apache\\.arrow|wildfly\\.openssl|conscrypt).*";
+
+  private static final String[] JDK = {"java.", "javax.", "sun.", "jdk.", "com.sun.", "sparklift.agent.Sandbox"};
+
+  private Sandbox() {}
+
+  static void install() {
+    // Derby asks the policy itself when there is a security manager.
+    Policy.setPolicy(new Policy() {
+      @Override
+      public boolean implies(ProtectionDomain domain, Permission permission) {
+        return true;
+      }
+    });
+    System.setSecurityManager(new Sandbox());
+  }
+
+  public static void connectToDatabase(Call call) {
+    String url = String.valueOf(call.args[0]);
+    if (url.startsWith("jdbc:derby:memory:") || Metastores.isPrivateCopy(url)) {
+      return;
+    }
+    for (String allowed : Options.ALLOWED) {
+      if (allowed.startsWith("jdbc:") && url.startsWith(allowed)) {
+        return;
+      }
+    }
+    // The rest of the URL may hold a password.
+    String kind = url.replaceFirst("(?s)^(jdbc:\\w+:)?.*", "$1");
+    throw new Refusal("a database connection", kind.isEmpty() ? "jdbc:" : kind);
+  }
+
+  @Override
+  public void checkWrite(String path) {
+    File file = new File(path);
+    if (!Scratch.isWritable(file) && !changesNothing(file) && !calledThrough(IVY)) {
+      throw refusedWrite(file);
+    }
+  }
+
+  @Override
+  public void checkDelete(String path) {
+    File file = new File(path);
+    if (!Scratch.isRemovable(file) && !calledThrough(IVY)) {
+      throw refusedWrite(file);
+    }
+  }
+
+  private static Refusal refusedWrite(File file) {
+    return new Refusal("a write to " + file.getAbsolutePath() + " that does not go through Hadoop", file.getAbsoluteFile().getParent());
+  }
+
+  /** The JDK also asks before it only tests for permission, and before it finds that a folder exists. */
+  private static boolean changesNothing(File file) {
+    for (StackTraceElement frame : stack()) {
+      if (!startsWithAny(frame.getClassName(), JDK)) {
+        return frame.getClassName().equals("org.apache.hive.jdbc.HiveDriver") && file.getPath().equals("foobah"); // it asks as it loads
+      }
+      if (frame.getMethodName().matches("canWrite|isWritable|checkAccess") || (frame.getMethodName().matches("mkdir|createDirectory") && file.exists())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public void checkExec(String program) {
+    Processes.check(program);
+  }
+
+  @Override
+  public void checkLink(String library) {
+    for (StackTraceElement frame : stack()) {
+      String loader = frame.getClassName();
+      if (!loader.matches("sparklift\\.agent\\.Sandbox|java\\.lang\\.(Runtime|System|reflect\\..*)|.*\\.reflect\\..*Accessor.*")) {
+        if (startsWithAny(loader, JDK) && !loader.startsWith("com.sun.jna.") || loader.matches(BUNDLED_NATIVE_CODE) || isAllowedCaller()) {
+          return;
+        }
+        throw new Refusal("the native library " + new File(library).getName(), packageOf(loader));
+      }
+    }
+  }
+
+  private static String packageOf(String className) {
+    return className.contains(".") ? className.substring(0, className.lastIndexOf('.')) : className;
+  }
+
+  @Override
+  public void checkConnect(String host, int port) {
+    boolean isLookup = port == -1;
+    if (isLookup || calledThrough(STORAGE_CLIENTS) || calledThrough(IVY) || isAllowedCaller() || isAllowedAddress(host, port)) {
+      return;
+    }
+    String caller = nearestCaller();
+    // Spark's transport and S3A's transfers connect on threads of their own, with none of their frames on the stack.
+    String thread = Thread.currentThread().getName();
+    if (startsWithAny(caller, SPARK_CLIENTS) || (caller.startsWith("io.netty.") && thread.matches("\\w+-client-.*")) || thread.startsWith("s3a-")) {
+      return;
+    }
+    throw new Refusal("a connection to " + host + ":" + port, host + ":" + port);
+  }
+
+  @Override
+  public void checkConnect(String host, int port, Object context) {
+    checkConnect(host, port);
+  }
+
+  /** The JDK names a host by its address once it has looked it up. */
+  private static boolean isAllowedAddress(String host, int port) {
+    for (String allowed : Options.ALLOWED) {
+      if (allowed.endsWith(":" + port)) {
+        String name = allowed.substring(0, allowed.lastIndexOf(':'));
+        try {
+          if (name.equals(host) || Arrays.stream(InetAddress.getAllByName(name)).anyMatch(address -> address.getHostAddress().equals(host))) {
+            return true;
+          }
+        } catch (UnknownHostException unknown) {
+          continue;
+        }
+      }
+    }
+    return false;
+  }
+
+  /** A database that is allowed needs its driver's connections too. */
+  private static boolean isAllowedCaller() {
+    boolean allowsDatabases = Options.ALLOWED.stream().anyMatch(entry -> entry.startsWith("jdbc:"));
+    for (StackTraceElement frame : stack()) {
+      if (Options.allowsCode(frame.getClassName()) || (allowsDatabases && frame.getClassName().endsWith("Driver") && frame.getMethodName().equals("connect"))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public void checkPermission(Permission permission) {
+    if (permission instanceof RuntimePermission && permission.getName().equals("setSecurityManager")) {
+      throw new Refusal("a security manager of the job's own");
+    }
+  }
+
+  @Override
+  public void checkPermission(Permission permission, Object context) {
+    checkPermission(permission);
+  }
+
+  // These two are frequent, and the inherited versions do work before they ask checkPermission.
+
+  @Override
+  public void checkRead(String path) {}
+
+  @Override
+  public void checkPackageAccess(String name) {}
+
+  static boolean calledThrough(String... classPrefixes) {
+    for (StackTraceElement frame : stack()) {
+      if (startsWithAny(frame.getClassName(), classPrefixes)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static String nearestCaller() {
+    for (StackTraceElement frame : stack()) {
+      if (!startsWithAny(frame.getClassName(), JDK)) {
+        return frame.getClassName();
+      }
+    }
+    return "java.net.Socket";
+  }
+
+  private static StackTraceElement[] stack() {
+    return new Throwable().getStackTrace();
+  }
+
+  static boolean startsWithAny(String name, String... prefixes) {
+    for (String prefix : prefixes) {
+      if (name.startsWith(prefix)) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,96 @@
+package sparklift.agent;
+
+import java.io.BufferedReader;
+import java.io.File;
+import java.io.FileNotFoundException;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.io.IOUtils;
+import org.apache.spark.SparkConf;
+import org.apache.spark.deploy.SparkHadoopUtil;
+
+/**
+ * Lets sparklift reach HDFS and object stores with the job's own settings. It runs under spark-submit, and answers each
+ * line "COMMAND NAME" with lines that end in "done" or "failed".
+ */
+public final class Storage {
+  private final PrintStream out;
+
+  /** Takes the files that are fetched. */
+  private final File folder;
+
+  private Storage(PrintStream out, File folder) {
+    this.out = out;
+    this.folder = folder;
+  }
+
+  public static void main(String[] args) throws IOException {
+    Storage storage = new Storage(new PrintStream(System.out, false, "UTF-8"), new File(args[0]));
+    Configuration conf = SparkHadoopUtil.get().newConfiguration(new SparkConf());
+    BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+    for (String request = requests.readLine(); request != null; request = requests.readLine()) {
+      String[] words = request.split(" ", 2);
+      try {
+        Path path = new Path(URLDecoder.decode(words[1], "UTF-8"));
+        storage.serve(words[0], path.getFileSystem(conf), path);
+        storage.answer("done");
+      } catch (FileNotFoundException missing) {
+        storage.answer("done");
+      } catch (IOException | RuntimeException failure) {
+        storage.answer("failed", failure);
+      }
+      storage.out.flush();
+    }
+    System.exit(0);
+  }
+
+  private void serve(String command, FileSystem fs, Path path) throws IOException {
+    switch (command) {
+      case "stat":
+        describe(fs.getFileStatus(path));
+        break;
+      case "list":
+        for (FileStatus entry : fs.listStatus(path)) {
+          describe(entry);
+        }
+        break;
+      case "fetch":
+        File copy = File.createTempFile("fetched", "-" + path.getName(), folder);
+        IOUtils.copyBytes(fs.open(path), new FileOutputStream(copy), 1 << 16, true);
+        answer("fetched", copy);
+        break;
+      case "qualify":
+        answer("name", Names.of(fs.makeQualified(path)));
+        break;
+      case "make":
+        fs.mkdirs(path.getParent());
+        fs.mkdirs(path, new FsPermission((short) 0700));
+        break;
+      case "remove":
+        if (!fs.delete(path, true) && fs.exists(path)) {
+          throw new IOException("could not remove " + path);
+        }
+        break;
+      default:
+        throw new IllegalArgumentException(command);
+    }
+  }
+
+  private void describe(FileStatus status) {
+    answer("saw", Names.of(status.getPath()), status.isDirectory() ? -1 : status.getLen(), status.isDirectory() ? 0 : status.getModificationTime());
+  }
+
+  /** The prefix tells answers from whatever else a site's logging prints. */
+  private void answer(Object... fields) {
+    out.print("\nsparklift\t" + Journal.line(fields));
+  }
+}

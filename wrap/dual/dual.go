@@ -1,0 +1,100 @@
+package dual
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"sync"
+
+	"sparklift/internal/config"
+	"sparklift/wrap"
+)
+
+// Options adjust one call of Both.
+type Options struct {
+	// Adjust, unless nil, changes the job's [dual] settings.
+	Adjust func(*config.Dual)
+	// Progress gets a line as each step starts.
+	Progress func(string)
+}
+
+// Both runs spark-submit's arguments on both Sparks, both isolated, and records the verdict.
+// What keeps it from a verdict makes the record inconclusive; an error is one of the arguments or the set-up.
+func Both(ctx context.Context, cfg *config.Config, args []string, options Options) (*Record, error) {
+	line := wrap.Parse(args)
+	if line.Err != nil {
+		return nil, fmt.Errorf("spark-submit would not take these arguments: %w", line.Err)
+	}
+	if err := admitLine(line); err != nil {
+		return nil, err
+	}
+	for _, side := range []wrap.Side{wrap.Old, wrap.New} {
+		if _, err := wrap.Open(cfg, side); err != nil {
+			return nil, err
+		}
+	}
+	t, err := newTrial(cfg, args, "dual")
+	if err != nil {
+		return nil, err
+	}
+	defer t.close(ctx)
+	if options.Adjust != nil {
+		options.Adjust(&t.job.Dual)
+	}
+	t.conclude(t.runBoth(ctx, options.Progress))
+	if ctx.Err() != nil {
+		return nil, errors.New("interrupted; nothing was published")
+	}
+	return t.record, t.history.add(t.record)
+}
+
+func (t *trial) runBoth(ctx context.Context, progress func(string)) error {
+	code, err := t.readCode(ctx)
+	if err == nil {
+		err = t.prepareRuns(ctx, code)
+	}
+	if err != nil {
+		return err
+	}
+	run := func(side wrap.Side) *outcome {
+		progress(fmt.Sprintf("running the job on the %s Spark, isolated", side))
+		return t.isolate(ctx, side, false)
+	}
+	var candidate *outcome
+	var beside sync.WaitGroup
+	if t.isParallel() {
+		beside.Go(func() { candidate = run(wrap.New) })
+	}
+	old := run(wrap.Old)
+	beside.Wait()
+	t.collect(ctx, old)
+	t.record.Old = old.result
+	if candidate == nil {
+		if err := old.failure(); err != nil {
+			return err
+		}
+		candidate = run(wrap.New)
+	}
+	t.collect(ctx, candidate)
+	t.record.New = candidate.result
+	if err := requireComparable(old, candidate); err != nil {
+		return err
+	}
+
+	progress("comparing")
+	ctx, cancel := t.comparisonDeadline(ctx)
+	defer cancel()
+	removed := maps.Clone(old.removed)
+	maps.Copy(removed, candidate.removed)
+	before, err := t.walkAll(ctx, removed)
+	if err = cmp.Or(err, t.requireSameInputs(ctx, old.journal, nil), t.requireSameInputs(ctx, candidate.journal, nil)); err != nil {
+		return err
+	}
+	return t.judge(ctx, old, candidate, before)
+}
+
+func (t *trial) comparisonDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, t.timeout(), fmt.Errorf("the comparison did not finish within the timeout of %s", t.timeout()))
+}

@@ -1,0 +1,59 @@
+package dual
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"regexp"
+	"strings"
+	"sync"
+
+	"sparklift/internal/redact"
+)
+
+const (
+	logTail        = 4 << 20
+	maxErrorLength = 400
+)
+
+// accidents are failures that the isolation, not the Spark, is to blame for: a sign in the log, and the cause.
+var accidents = [...]struct{ sign, cause string }{
+	{"No space left on device", "a disk is full"},
+	{"Disk quota exceeded", "a disk is full"},
+	{"QuotaExceededException", "staging is over its quota"},
+	{"could only be written to 0 of", "staging is full"},
+	{"could only be replicated to 0 nodes", "staging is full"},
+	{"scheduler.Task; local class incompatible", "an executor ran without sparklift's agent"},
+	{"Master removed our application: FAILED", "its executors did not start; each worker needs the file that executor_agent names"},
+	{"sparklift.agent.OverlayFileSystem cannot be cast", "it needs a file system's own class, which isolation hides"},
+	{"sparklift.agent.FileSystems$Local cannot be cast", "it needs a file system's own class, which isolation hides"},
+	{"PermissionError: [Errno 13]", "it was denied a file"},
+}
+
+var errorLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:Exception in thread "main" |Caused by: |: )?([\w.$]*(?:Exception|Error)\b.*)`)
+})
+
+// readFailure returns the last error in a failed run's log, and the accident that the log shows, if any.
+func readFailure(path string) (lastError, accident string) {
+	log, err := os.Open(path)
+	if err != nil {
+		return "", "its log cannot be read"
+	}
+	defer log.Close()
+	_, _ = log.Seek(-logTail, io.SeekEnd) // fails on a shorter log, which is read whole
+	lines := bufio.NewScanner(log)
+	lines.Buffer(nil, logTail+1)
+	for lines.Scan() {
+		if match := errorLine().FindStringSubmatch(lines.Text()); match != nil {
+			lastError = match[1]
+		}
+		for _, known := range accidents {
+			if strings.Contains(lines.Text(), known.sign) {
+				accident = known.cause
+			}
+		}
+	}
+	lastError = redact.Text(lastError)
+	return strings.ToValidUTF8(lastError[:min(len(lastError), maxErrorLength)], ""), accident
+}

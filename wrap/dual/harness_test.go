@@ -1,0 +1,170 @@
+package dual
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"sparklift/internal/config"
+	"sparklift/internal/testenv"
+	"sparklift/wrap"
+	"sparklift/wrap/compare"
+)
+
+// small are the options that make a test's job cheap.
+var small = strings.Fields("--conf spark.ui.enabled=false --conf spark.sql.shuffle.partitions=1 --conf spark.driver.host=127.0.0.1")
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func fixture(name string) string { return filepath.Join(testenv.Root(), "fixtures", "dual", name) }
+
+// configure returns two real Sparks with a state_dir of their own, after further lines of [dual].
+func configure(t *testing.T, old, candidate, dual string) *config.Config {
+	text := fmt.Sprintf("[submit]\nstate_dir = %q\n[dual]\ntimeout = '15m'\n%s\n", t.TempDir(), dual)
+	for side, line := range map[string]string{"old": old, "new": candidate} {
+		text += testenv.SparkOf(t, line).Config(side)
+		text += fmt.Sprintf("env = { SPARK_LOCAL_IP = '127.0.0.1', SPARK_SUBMIT_OPTS = %q }\n", testenv.QuickJVM)
+	}
+	return must(config.Parse("sparklift.toml", []byte(text)))
+}
+
+// runIsolated runs a job on the old Spark alone, without a look at its code, and returns the run and its log.
+func runIsolated(t *testing.T, cfg *config.Config, args ...string) (*outcome, string) {
+	trial := must(newTrial(cfg, slices.Concat(small, args), "dual"))
+	defer trial.close(t.Context())
+	must(trial.readCode(t.Context()))
+	check(trial.prepareRuns(t.Context(), newScreen(nil)))
+	o := trial.isolate(t.Context(), wrap.Old, false)
+	trial.collect(t.Context(), o)
+	log := must(os.ReadFile(o.result.Log))
+	if keep := os.Getenv("SPARKLIFT_TEST_LOGS"); keep != "" {
+		check(os.WriteFile(filepath.Join(keep, strings.ReplaceAll(t.Name(), "/", "_")+".log"), log, 0o600))
+	}
+	return o, string(log)
+}
+
+// runPlain runs a job as production would.
+func runPlain(t *testing.T, line string, args ...string) string {
+	cmd := testenv.SparkOf(t, line).Submit(slices.Concat([]string{"--master", "local[1]"}, small, args)...)
+	cmd.Dir = t.TempDir()
+	return succeed(t, cmd)
+}
+
+func tail(log string) string { return log[max(0, len(log)-6000):] }
+
+// snapshot describes every file and folder beneath dir: its mode, its time and its bytes.
+func snapshot(dir string) (lines []string) {
+	check(filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		check(err)
+		info := must(entry.Info())
+		var content []byte
+		if info.Mode().IsRegular() {
+			content = must(os.ReadFile(path))
+		}
+		lines = append(lines, fmt.Sprintf("%s %s %d %x", path, info.Mode(), info.ModTime().UnixNano(), sha256.Sum256(content)))
+		return nil
+	}))
+	return lines
+}
+
+// guard fails the test if what look returns has changed by the test's end.
+func guard(t *testing.T, look func() []string) {
+	before := look()
+	t.Cleanup(func() {
+		after := look()
+		for _, line := range slices.Concat(before, after) {
+			if slices.Contains(before, line) != slices.Contains(after, line) {
+				t.Errorf("production changed: %s", line)
+			}
+		}
+	})
+}
+
+func guardFolder(t *testing.T, dir string) { guard(t, func() []string { return snapshot(dir) }) }
+
+func freePort() int {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port
+}
+
+// serve starts a server that ends with the test, and waits until it listens on a loopback port.
+func serve(t *testing.T, template *exec.Cmd, port int) {
+	dir := t.TempDir()
+	log := must(os.Create(filepath.Join(dir, "server.log")))
+	cmd := exec.CommandContext(t.Context(), template.Path, template.Args[1:]...)
+	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr = template.Env, dir, log, log
+	group := must(newGroup(log))
+	group.adopt(cmd)
+	cmd.Cancel = nil // clean-ups that look at the server come first
+	check(cmd.Start())
+	t.Cleanup(func() {
+		group.kill()
+		_ = cmd.Wait()
+		_ = log.Close()
+	})
+	for deadline := time.Now().Add(4 * time.Minute); time.Now().Before(deadline); time.Sleep(200 * time.Millisecond) {
+		if connection, err := net.Dial("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
+			check(connection.Close())
+			return
+		}
+	}
+	t.Fatalf("%s did not start:\n%s", template.Args, tail(string(must(os.ReadFile(log.Name())))))
+}
+
+// javaOf runs a class of an installation's jars, and of further ones.
+func javaOf(spark testenv.Spark, jars []string, args ...string) *exec.Cmd {
+	classPath := strings.Join(append(jars, filepath.Join(spark.Home, "jars", "*")), ":")
+	return spark.Command(filepath.Join(spark.JavaHome, "bin", "java"), slices.Concat(strings.Fields(testenv.QuickJVM), []string{"-cp", classPath}, args)...)
+}
+
+// serverOf compiles a class of the fixtures, and returns the command that runs it.
+func serverOf(t *testing.T, spark testenv.Spark, jars []string, class string, args ...string) *exec.Cmd {
+	jars = append(jars, t.TempDir())
+	succeed(t, javaOf(spark, append(jars, filepath.Join(spark.JavaHome, "lib", "tools.jar")), "com.sun.tools.javac.Main", "-proc:none", "-d", jars[len(jars)-1], fixture(class+".java")))
+	return javaOf(spark, jars, append([]string{class}, args...)...)
+}
+
+func succeed(t *testing.T, cmd *exec.Cmd) string {
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, tail(string(out)))
+	}
+	return string(out)
+}
+
+// expect runs a job on both Sparks, and fails the test unless it gets the verdict and leaves nothing behind.
+func expect(t *testing.T, verdict compare.Verdict, cfg *config.Config, args ...string) *Record {
+	record := must(Both(t.Context(), cfg, slices.Concat(small, args), Options{Progress: func(string) {}}))
+	var text strings.Builder
+	check(record.WriteText(&text, false))
+	t.Log(text.String())
+	if record.Verdict != verdict {
+		t.Errorf("the verdict should be %s", verdict)
+		if last := cmp.Or(record.New, record.Old); last != nil {
+			t.Log(tail(string(must(os.ReadFile(last.Log)))))
+		}
+	}
+	if left := must(os.ReadDir(workDir(cfg.Submit.StateDir))); len(left) > 0 {
+		t.Errorf("the run left %s", left)
+	}
+	return record
+}

@@ -1,0 +1,133 @@
+package dual
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"sparklift/internal/config"
+	"sparklift/internal/testenv"
+)
+
+// The jobs of fixtures/dual/hazards. Each would change production, and must run to its end or be refused.
+var (
+	stagedFileHazards = strings.Fields(`parquet_overwrite csv_append error_if_exists partition_static partition_dynamic rdd_save_text checkpoint
+		stream_file_sink write_swap_read fs_delete_rename fs_file_edits python_scratch own_executor_options`)
+	stagedLocalHazards = strings.Fields(`fs_fresh_configuration fs_conf_in_code`)
+	refusedHazards     = strings.Fields(`jdbc_write stream_foreach_sink v2_writer python_open foreach_partition_db java_io python_files java_files
+		python_subprocess rdd_pipe python_socket java_socket own_extensions`)
+	stagedTableHazards  = strings.Fields(`table_save_as table_insert_into table_insert_overwrite table_drop table_ddl`)
+	refusedTableHazards = strings.Fields(`table_ctas_jdbc`)
+)
+
+// eachSpark runs a test on the Sparks that make test covers, and under make test-all on the rest.
+func eachSpark(t *testing.T, quick string, test func(t *testing.T, line string)) {
+	for _, line := range []string{"2.4", "3.5", "4.1"} {
+		t.Run(line, func(t *testing.T) {
+			if !strings.Contains(quick, line) {
+				testenv.Full(t)
+			}
+			test(t, line)
+		})
+	}
+}
+
+// hazardArgs are those of run_hazards.py, with the root that rootOf gives each hazard.
+func hazardArgs(rootOf func(string) string, names ...string) []string {
+	args := []string{fixture("run_hazards.py"), fixture("hazards")}
+	for _, name := range names {
+		args = append(args, name+"="+rootOf(name))
+	}
+	return args
+}
+
+func runHazards(t *testing.T, cfg *config.Config, options []string, rootOf func(string) string, staged, refused []string) *outcome {
+	o, log := runIsolated(t, cfg, slices.Concat(options, hazardArgs(rootOf, slices.Concat(staged, refused)...))...)
+	if !strings.Contains(log, "\nhazard ") {
+		t.Fatal(tail(log))
+	}
+	for ending, names := range map[string][]string{"ran": staged, "refused": refused} {
+		for _, name := range names {
+			lacksSink := name == "v2_writer" && strings.Contains(log, "Failed to find data source: noop")
+			if !strings.Contains(log, fmt.Sprintf("\nhazard %s %s\n", name, ending)) && !lacksSink {
+				upTo, _, _ := strings.Cut(log, "\nhazard "+name+" ")
+				t.Errorf("%s should have ended as %q:\n%s", name, ending, upTo[max(0, len(upTo)-1500):])
+			}
+		}
+	}
+	if len(o.journal.troubles) > 0 || len(refused) == 0 && o.obstacle != nil {
+		t.Errorf("the run does not count: %v %v", o.obstacle, o.journal.troubles)
+	}
+	t.Log("refused:", strings.Join(o.journal.refusals, "\n"))
+	return o
+}
+
+// seedFiles gives each hazard a production folder of its own, and guards them all.
+func seedFiles(t *testing.T, names ...string) (rootOf func(string) string) {
+	dir := t.TempDir()
+	rootOf = func(name string) string { return filepath.Join(dir, name) }
+	runPlain(t, "2.4", fixture("hazards/seed.py"), rootOf("seed"))
+	for _, name := range names {
+		check(os.CopyFS(rootOf(name), os.DirFS(rootOf("seed"))))
+	}
+	guardFolder(t, dir)
+	return rootOf
+}
+
+func TestFileHazards(t *testing.T) {
+	staged := slices.Concat(stagedFileHazards, stagedLocalHazards)
+	rootOf := seedFiles(t, slices.Concat(staged, refusedHazards)...)
+	eachSpark(t, "2.4 3.5 4.1", func(t *testing.T, line string) {
+		runHazards(t, configure(t, line, otherThan(line), ""), []string{"--master", "local[1]"}, rootOf, staged, refusedHazards)
+	})
+}
+
+func otherThan(line string) string {
+	if line == "4.1" {
+		return "3.5"
+	}
+	return "4.1"
+}
+
+// startMetastore serves Hive 1.2, which the clients of all three Sparks can use, and returns the options that name it.
+func startMetastore(t *testing.T, warehouse string) []string {
+	port := freePort()
+	serve(t, serverOf(t, testenv.SparkOf(t, "2.4"), nil, "LoopbackMetastore", fmt.Sprint(port), warehouse), port)
+	return []string{"--conf", fmt.Sprint("spark.hadoop.hive.metastore.uris=thrift://127.0.0.1:", port), "--conf", "spark.sql.warehouse.dir=" + warehouse}
+}
+
+func TestTableHazardsOnARemoteMetastore(t *testing.T) {
+	testenv.Full(t)
+	dir := t.TempDir()
+	metastore := startMetastore(t, filepath.Join(dir, "warehouse"))
+	runPlain(t, "2.4", append(metastore, fixture("hazards/seed_tables.py"), dir)...)
+	guardFolder(t, dir)
+	guard(t, func() []string {
+		_, tables, _ := strings.Cut(runPlain(t, "2.4", append(metastore, fixture("describe_tables.py"))...), "<tables>")
+		tables, _, _ = strings.Cut(tables, "</tables>")
+		if !strings.Contains(tables, "obsolete") {
+			t.Errorf("the tables are gone: %s", tables)
+		}
+		return strings.Split(tables, "\n")
+	})
+	eachSpark(t, "", func(t *testing.T, line string) {
+		runHazards(t, configure(t, line, otherThan(line), ""), append([]string{"--master", "local[1]"}, metastore...),
+			func(string) string { return dir }, stagedTableHazards[:4], refusedTableHazards)
+		runHazards(t, configure(t, line, otherThan(line), ""), append([]string{"--master", "local[1]"}, metastore...),
+			func(string) string { return dir }, stagedTableHazards[4:], nil)
+	})
+}
+
+func TestTableHazardsOnAnEmbeddedMetastore(t *testing.T) {
+	eachSpark(t, "2.4", func(t *testing.T, line string) {
+		dir := t.TempDir()
+		options := []string{"--master", "local[1]", "--conf", "spark.sql.warehouse.dir=" + dir + "/warehouse",
+			"--conf", "spark.hadoop.javax.jdo.option.ConnectionURL=jdbc:derby:;databaseName=" + dir + "/metastore_db;create=true"}
+		runPlain(t, line, append(options, fixture("hazards/seed_tables.py"), dir)...)
+		guardFolder(t, dir)
+		runHazards(t, configure(t, line, otherThan(line), ""), options, func(string) string { return dir }, stagedTableHazards, nil)
+	})
+}

@@ -1,0 +1,147 @@
+package dual
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"sparklift/internal/report"
+	"sparklift/wrap/compare"
+)
+
+const (
+	recordFile   = "record.json"
+	overrideFile = "override.json"
+	// keptRuns is how many runs of a job stay, with their logs.
+	keptRuns = 100
+)
+
+// History is one job's folder of runs. Each run writes only its own record, so runs at once lose nothing.
+type History struct {
+	dir string
+}
+
+// Override is a person's decision on where mode auto runs a job.
+type Override string
+
+// The decisions.
+const (
+	NoOverride Override = ""
+	Promoted   Override = "promoted"
+	RolledBack Override = "rolled back"
+)
+
+type storedOverride struct {
+	Version  int      `json:"version"`
+	Job      string   `json:"job"`
+	Override Override `json:"override"`
+}
+
+// HistoryOf returns a job's history, which may be empty. The hash keeps apart names that look alike as folders.
+func HistoryOf(stateDir, job string) History {
+	readable := strings.Map(func(r rune) rune {
+		if r >= 'a' && r <= 'z' || r >= '0' && r <= '9' {
+			return r
+		}
+		return '-'
+	}, strings.ToLower(job))
+	digest := sha256.Sum256([]byte(job))
+	return History{filepath.Join(stateDir, "jobs", fmt.Sprintf("%.40s-%x", readable, digest[:6]))}
+}
+
+func (h History) runDir(id string) string { return filepath.Join(h.dir, id) }
+
+// runIDs lists the runs from the oldest. Those still going, or that crashed, have no record.
+func (h History) runIDs() (ids []string, err error) {
+	entries, err := os.ReadDir(h.dir)
+	for _, entry := range entries {
+		if isRunID(entry.Name()) {
+			ids = append(ids, entry.Name())
+		}
+	}
+	if isMissing(err) {
+		err = nil
+	}
+	return ids, err
+}
+
+func (h History) add(record *Record) error {
+	if err := store(filepath.Join(h.runDir(record.ID), recordFile), record); err != nil {
+		return fmt.Errorf("cannot record the run: %w", err)
+	}
+	ids, _ := h.runIDs() // the next run prunes what this one cannot
+	for _, id := range ids[:max(0, len(ids)-keptRuns)] {
+		_ = os.RemoveAll(h.runDir(id))
+	}
+	return nil
+}
+
+// Records returns the job's runs from the newest. A damaged record stands as an inconclusive one, and so ends a streak.
+func (h History) Records() (records []*Record, err error) {
+	ids, err := h.runIDs()
+	for _, id := range ids {
+		record := &Record{}
+		if err := load(filepath.Join(h.runDir(id), recordFile), record, &record.Version); isMissing(err) {
+			continue
+		} else if err != nil {
+			started, _ := time.Parse(idTimeLayout, id[:len(idTimeLayout)]) // isRunID has parsed it
+			record = &Record{Verdict: compare.Inconclusive, Reason: err.Error(), ID: id, Started: started}
+		}
+		records = append(records, record)
+	}
+	slices.SortFunc(records, func(a, b *Record) int { return cmp.Or(b.Started.Compare(a.Started), cmp.Compare(b.ID, a.ID)) })
+	return records, err
+}
+
+// streakOf counts the newest records that are same verdicts on the given code.
+func streakOf(records []*Record, code string) int {
+	if broken := slices.IndexFunc(records, func(r *Record) bool { return r.Verdict != compare.Same || r.Code != code }); broken >= 0 {
+		return broken
+	}
+	return len(records)
+}
+
+func (h History) override() (storedOverride, error) {
+	var stored storedOverride
+	if err := load(filepath.Join(h.dir, overrideFile), &stored, &stored.Version); err != nil && !isMissing(err) {
+		return storedOverride{}, err
+	}
+	return stored, nil
+}
+
+func (h History) setOverride(job string, override Override) error {
+	return store(filepath.Join(h.dir, overrideFile), storedOverride{recordVersion, job, override})
+}
+
+// store writes a file whole or not at all, for its owner alone.
+func store(path string, value any) error {
+	var text bytes.Buffer
+	if err := errors.Join(report.WriteJSON(&text, value), os.MkdirAll(filepath.Dir(path), 0o700)); err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, text.Bytes(), 0o600)
+}
+
+func load(path string, value any, version *int) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(text, value); err != nil {
+		return fmt.Errorf("%s is damaged: %w", path, err)
+	}
+	if *version < 1 || *version > recordVersion {
+		return fmt.Errorf("%s has format version %d, which this sparklift does not know", path, *version)
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+package dual
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"sparklift/internal/config"
+	"sparklift/wrap"
+)
+
+// Job is where one job stands.
+type Job struct {
+	Name string      `json:"name"`
+	Mode config.Mode `json:"mode"`
+	// State is "old", "shadowing", "promoted", "rolled back" or "new".
+	State    string   `json:"state"`
+	Override Override `json:"override,omitempty"`
+	// Streak counts the same verdicts in a row on the code that ran last.
+	Streak       int `json:"streak"`
+	PromoteAfter int `json:"promote_after"`
+	// Runs start with the newest.
+	Runs []*Record `json:"runs"`
+
+	history History
+}
+
+func promoteAfter(job config.Job) int { return int(cmp.Or(job.PromoteAfter, defaultPromoteAfter)) }
+
+func stateDirOf(cfg *config.Config, job string) string {
+	return cmp.Or(cfg.ForJob(job).StateDir, wrap.DefaultStateDir())
+}
+
+// stateDirs lists the default state_dir, and those that jobs have of their own.
+func stateDirs(cfg *config.Config) []string {
+	dirs := set{stateDirOf(cfg, ""): true}
+	for pattern := range cfg.Jobs {
+		dirs[stateDirOf(cfg, pattern)] = true
+	}
+	return sortedKeys(dirs)
+}
+
+// Jobs returns the jobs that have a run or a decision, by name. It also clears what crashed runs left on this machine.
+func Jobs(ctx context.Context, cfg *config.Config) ([]*Job, error) {
+	jobs := []*Job{}
+	for _, stateDir := range stateDirs(cfg) {
+		sweep(ctx, stateDir, "", &storage{})
+		folders, err := os.ReadDir(filepath.Join(stateDir, "jobs"))
+		if err != nil && !isMissing(err) {
+			return nil, err
+		}
+		for _, folder := range folders {
+			job, err := readJob(cfg, History{filepath.Join(stateDir, "jobs", folder.Name())})
+			if err != nil {
+				return nil, err
+			}
+			if job.Name != "" {
+				jobs = append(jobs, job)
+			}
+		}
+	}
+	slices.SortFunc(jobs, func(a, b *Job) int { return cmp.Compare(a.Name, b.Name) })
+	return jobs, nil
+}
+
+func readJob(cfg *config.Config, history History) (*Job, error) {
+	records, recordsErr := history.Records()
+	stored, err := history.override()
+	if err = cmp.Or(recordsErr, err); err != nil {
+		return nil, err
+	}
+	job := &Job{Name: stored.Job, Override: stored.Override, Runs: append([]*Record{}, records...), history: history}
+	for _, record := range records {
+		job.Name = cmp.Or(job.Name, record.Job)
+	}
+	settings := cfg.ForJob(job.Name)
+	job.Mode, job.PromoteAfter = settings.Mode, promoteAfter(settings)
+	if name := os.Getenv("SPARKLIFT_MODE"); name != "" {
+		if err := job.Mode.UnmarshalText([]byte(name)); err != nil {
+			return nil, fmt.Errorf("SPARKLIFT_MODE: %w", err)
+		}
+	}
+	if len(records) > 0 {
+		job.Streak = streakOf(records, records[0].Code)
+	}
+	switch isAuto := job.Mode == config.ModeAuto; {
+	case isAuto && job.Override != NoOverride:
+		job.State = string(job.Override)
+	case isAuto && job.Streak >= job.PromoteAfter:
+		job.State = string(Promoted)
+	case isAuto || job.Mode == config.ModeShadow:
+		job.State = "shadowing"
+	default:
+		job.State = string(job.Mode)
+	}
+	return job, nil
+}
+
+// Find returns a job by its name, with its newest run if it has one, or the job of a run's id with that run.
+func Find(ctx context.Context, cfg *config.Config, nameOrID string) (*Job, *Record, error) {
+	jobs, err := Jobs(ctx, cfg)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, job := range jobs {
+		if i := slices.IndexFunc(job.Runs, func(r *Record) bool { return r.ID == nameOrID || job.Name == nameOrID }); i >= 0 {
+			return job, job.Runs[i], nil
+		} else if job.Name == nameOrID {
+			return job, nil, nil
+		}
+	}
+	return nil, nil, fmt.Errorf("no job or run is called %q; `sparklift jobs` lists them", nameOrID)
+}
+
+// Decide overrides mode auto for a job, and returns how the job then stands.
+// It takes a job without runs only if the configuration names it, so that a typing error decides nothing.
+func Decide(ctx context.Context, cfg *config.Config, name string, override Override) (*Job, error) {
+	job, _, err := Find(ctx, cfg, name)
+	if _, isConfigured := cfg.Jobs[name]; err != nil && isConfigured {
+		job, err = &Job{Name: name, history: HistoryOf(stateDirOf(cfg, name), name)}, nil
+	}
+	if err == nil {
+		err = job.history.setOverride(job.Name, override)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return readJob(cfg, job.history)
+}

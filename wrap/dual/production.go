@@ -1,0 +1,91 @@
+package dual
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"sparklift/wrap"
+	"sparklift/wrap/dual/agent"
+)
+
+// relay catches the signals with which a caller ends a job, and hands them to production while that runs.
+type relay struct {
+	caught     chan os.Signal
+	last       atomic.Int32
+	production atomic.Pointer[os.Process]
+}
+
+// catchSignals returns a context that such a signal cancels.
+func catchSignals(ctx context.Context) (context.Context, *relay) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	r := &relay{caught: make(chan os.Signal, 8)}
+	// Catching SIGPIPE keeps a closed stderr from changing the exit status.
+	for _, kind := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE} {
+		if !signal.Ignored(kind) { // production inherits what is ignored
+			signal.Notify(r.caught, kind)
+		}
+	}
+	go func() {
+		for caught := range r.caught {
+			if caught == syscall.SIGPIPE {
+				continue
+			}
+			if caught != syscall.SIGQUIT { // on which a JVM prints its threads and goes on
+				r.last.Store(int32(caught.(syscall.Signal)))
+				cancel(errors.New("the job was interrupted"))
+			}
+			if production := r.production.Load(); production != nil {
+				_ = production.Signal(caught)
+			}
+		}
+	}()
+	return ctx, r
+}
+
+func (r *relay) release() { signal.Stop(r.caught) }
+
+// status is that of a JVM which the caught signal has ended.
+func (r *relay) status() int { return 128 + int(r.last.Load()) }
+
+func (s *shadow) productionJournal() string { return filepath.Join(s.space.dir, "production") }
+
+// observe gives production's driver the agent in its passive role, through the environment: the arguments stay as typed.
+func (s *shadow) observe(production *wrap.Command) {
+	// A JVM whose agent is missing does not start, and the candidate may have run for an hour.
+	if _, err := agent.Install(filepath.Dir(s.agentJar)); err == nil {
+		option := wrap.JoinJavaOptions(agent.Option(s.agentJar, "role=observer", "journal="+s.productionJournal()))
+		production.Env["SPARK_SUBMIT_OPTS"] = strings.TrimSpace(production.Env["SPARK_SUBMIT_OPTS"] + " " + option)
+	}
+}
+
+// runProduction runs the real job on this process's streams.
+func runProduction(production *wrap.Command, signals *relay) (*outcome, error) {
+	cmd, err := production.Cmd(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	dieWithParent(cmd)
+	runtime.LockOSThread() // the kernel takes the end of the starting thread for that of the parent
+	defer runtime.UnlockOSThread()
+	o := &outcome{side: wrap.Old, started: time.Now(), journal: newJournal(), written: map[string]stored{}, removed: set{}}
+	if err := cmd.Start(); err != nil {
+		return nil, fmt.Errorf("cannot run %s: %w", production.Program, err)
+	}
+	signals.production.Store(cmd.Process)
+	if early := signals.last.Load(); early != 0 {
+		_ = cmd.Process.Signal(syscall.Signal(early))
+	}
+	_ = cmd.Wait() // the state says how it ended
+	o.result = &Run{ExitStatus: statusOf(cmd.ProcessState), WallSeconds: time.Since(o.started).Seconds()}
+	return o, nil
+}

@@ -1,0 +1,51 @@
+package dual
+
+import (
+	"time"
+
+	"sparklift/wrap/compare"
+)
+
+// recordVersion numbers the stored form. A later release adds fields, and changes none.
+const recordVersion = 1
+
+// Record is the stored result of running a job on both Sparks.
+type Record struct {
+	Verdict compare.Verdict `json:"verdict"`
+	Reason  string          `json:"reason"`
+	Version int             `json:"version"`
+	ID      string          `json:"id"`
+	Job     string          `json:"job"`
+	// Mode is "dual", "shadow" or "auto".
+	Mode    string    `json:"mode"`
+	Started time.Time `json:"started"`
+	// Code is a fingerprint of the job's code on both sides, and of the two releases.
+	Code string `json:"code,omitempty"`
+	// Args are spark-submit's, without secrets.
+	Args []string `json:"args"`
+	// Old and New are nil for a side that did not run.
+	Old     *Run             `json:"old"`
+	New     *Run             `json:"new"`
+	Outputs []compare.Output `json:"outputs"`
+}
+
+// Run is one side's.
+type Run struct {
+	// Spark is the version that the driver's JVM reported.
+	Spark       string  `json:"spark"`
+	ExitStatus  int     `json:"exit_status"`
+	WallSeconds float64 `json:"wall_seconds"`
+	Cost
+	Refusals []string `json:"refusals,omitempty"`
+	// Error is the last one in the log of a run that failed.
+	Error string `json:"error,omitempty"`
+	// Log is empty for production, whose output is the caller's.
+	Log string `json:"log,omitempty"`
+}
+
+// Cost is the sum over a run's tasks.
+type Cost struct {
+	ExecutorCPUSeconds float64 `json:"executor_cpu_seconds"`
+	ShuffleBytes       int64   `json:"shuffle_bytes"`
+	SpillBytes         int64   `json:"spill_bytes"`
+}

@@ -1,0 +1,182 @@
+package dual
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"sparklift/internal/config"
+	"sparklift/internal/report"
+	"sparklift/wrap/compare"
+)
+
+const timeLayout = "2006-01-02 15:04 UTC"
+
+//go:embed report.html
+var pageTemplate string
+
+// measure is one row of the table that sets the two runs side by side.
+type measure struct {
+	Name, Old, New, Change string
+}
+
+func (r *Record) measures() (rows []measure) {
+	if r.Old == nil && r.New == nil {
+		return nil
+	}
+	add := func(name string, text func(*Run) string) *measure {
+		row := measure{Name: name, Old: "-", New: "-"}
+		if r.Old != nil {
+			row.Old = text(r.Old)
+		}
+		if r.New != nil {
+			row.New = text(r.New)
+		}
+		rows = append(rows, row)
+		return &rows[len(rows)-1]
+	}
+	addAmount := func(name string, amount func(*Run) float64, text func(float64) string) {
+		row := add(name, func(run *Run) string { return text(amount(run)) })
+		if r.Old != nil && r.New != nil && r.Old.ExitStatus == 0 && r.New.ExitStatus == 0 && amount(r.Old) > 0 {
+			row.Change = fmt.Sprintf("%+.0f%%", 100*(amount(r.New)/amount(r.Old)-1))
+		}
+	}
+	add("Spark", func(run *Run) string { return run.Spark })
+	add("exit status", func(run *Run) string { return fmt.Sprint(run.ExitStatus) })
+	addAmount("wall time", func(run *Run) float64 { return run.WallSeconds }, secondsText)
+	addAmount("executor CPU", func(run *Run) float64 { return run.ExecutorCPUSeconds }, secondsText)
+	addAmount("shuffle", func(run *Run) float64 { return float64(run.ShuffleBytes) }, bytesText)
+	addAmount("spill", func(run *Run) float64 { return float64(run.SpillBytes) }, bytesText)
+	return rows
+}
+
+func secondsText(seconds float64) string {
+	return time.Duration(seconds * float64(time.Second)).Round(100 * time.Millisecond).String()
+}
+
+func bytesText(bytes float64) string {
+	units := []string{"B", "kB", "MB", "GB", "TB"}
+	for ; bytes >= 999.5 && len(units) > 1; units = units[1:] {
+		bytes /= 1000
+	}
+	return fmt.Sprintf("%.3g %s", bytes, units[0])
+}
+
+// notes lists the refusals that the reason does not give, and the logs.
+func (r *Record) notes() (notes []string) {
+	for i, run := range []*Run{r.Old, r.New} {
+		if run == nil {
+			continue
+		}
+		for _, refusal := range run.Refusals {
+			if !strings.Contains(r.Reason, refusal) {
+				notes = append(notes, fmt.Sprintf("refused on the %s Spark: %s", sideName(i == 0), refusal))
+			}
+		}
+		if run.Log != "" {
+			notes = append(notes, fmt.Sprintf("log of the %s Spark: %s", sideName(i == 0), run.Log))
+		}
+	}
+	return notes
+}
+
+// writeTable aligns rows of users' text.
+func writeTable(w io.Writer, rows [][]string) error {
+	var aligned strings.Builder
+	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for _, cell := range row {
+			_, _ = fmt.Fprint(table, report.Printable(strings.ReplaceAll(cell, "\t", " ")), "\t")
+		}
+		_, _ = fmt.Fprintln(table)
+	}
+	err := table.Flush()
+	for line := range strings.Lines(aligned.String()) {
+		if err == nil {
+			_, err = fmt.Fprintln(w, strings.TrimRight(line, " \n"))
+		}
+	}
+	return err
+}
+
+// WriteText explains a run for a terminal. Its first word is the verdict.
+func (r *Record) WriteText(w io.Writer, colored bool) error {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s: %s\n", report.Printable(string(r.Verdict)), report.Printable(r.Reason))
+	if len(r.Outputs) > 0 {
+		text.WriteString("\n")
+		if err := compare.NewReport(r.Outputs...).WriteText(&text, colored); err != nil {
+			return err
+		}
+	}
+	rows := [][]string{{}, {"", "old", "new"}}
+	for _, m := range r.measures() {
+		rows = append(rows, []string{m.Name, m.Old, m.New, m.Change})
+	}
+	if len(rows) > 2 {
+		_ = writeTable(&text, rows) // a Builder does not fail
+	}
+	fmt.Fprintf(&text, "\nrun %s of %s, %s\n", r.ID, report.Printable(r.Job), r.Started.Format(timeLayout))
+	for _, note := range r.notes() {
+		text.WriteString(report.Printable(note) + "\n")
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+func (j *Job) streakText() string {
+	if j.Mode == config.ModeAuto {
+		return fmt.Sprintf("%d of %d", j.Streak, j.PromoteAfter)
+	}
+	return fmt.Sprint(j.Streak)
+}
+
+// WriteJobs writes one line for each job.
+func WriteJobs(w io.Writer, jobs []*Job) error {
+	rows := [][]string{{"JOB", "MODE", "STATE", "STREAK", "LAST VERDICT", "LAST RUN"}}
+	for _, job := range jobs {
+		row := []string{job.Name, string(job.Mode), job.State, job.streakText(), "-", "-"}
+		if len(job.Runs) > 0 {
+			row[4], row[5] = string(job.Runs[0].Verdict), job.Runs[0].Started.Format(timeLayout)
+		}
+		rows = append(rows, row)
+	}
+	return writeTable(w, rows)
+}
+
+// WriteHistory writes a job's state and its latest runs.
+func (j *Job) WriteHistory(w io.Writer) error {
+	const latest = 10
+	if _, err := fmt.Fprintf(w, "%s: mode %s, state %s, streak %s\n", report.Printable(j.Name), j.Mode, j.State, j.streakText()); err != nil {
+		return err
+	}
+	var rows [][]string
+	for _, run := range j.Runs[:min(latest, len(j.Runs))] {
+		rows = append(rows, []string{"", run.ID, run.Mode, string(run.Verdict)})
+	}
+	return writeTable(w, rows)
+}
+
+// WriteHTML explains a run as one page that loads nothing and runs no script.
+func (j *Job) WriteHTML(w io.Writer, run *Record) (err error) {
+	var outputs template.HTML
+	if len(run.Outputs) > 0 {
+		if outputs, err = compare.NewReport(run.Outputs...).HTML(); err != nil {
+			return err
+		}
+	}
+	return report.NewPage(pageTemplate, nil).Write(w, pageData{j, run, j.streakText(), timeLayout, run.measures(), run.notes(), outputs})
+}
+
+type pageData struct {
+	Job                *Job
+	Run                *Record
+	Streak, TimeLayout string
+	Measures           []measure
+	Notes              []string
+	Outputs            template.HTML
+}

@@ -1,0 +1,78 @@
+package dual
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"sparklift/internal/classfile"
+)
+
+const (
+	// smallJar is the most entries of a jar that is read whole. Of a larger one, the job's own package is read: the
+	// libraries in an assembly hold many clients that the job never calls, and those that it does call meet the agent.
+	smallJar = 300
+
+	nativeMethod classfile.Access = 0x0100
+)
+
+// isolatedLibraries are those whose writes the agent stages or refuses.
+var isolatedLibraries = [...]string{"org/apache/spark/", "org/apache/hadoop/", "org/apache/iceberg/", "io/delta/", "scala/"}
+
+func (s *screen) readJar(archive *zip.Reader, name string, isProgram bool, mainClass string) error {
+	mainFile := strings.ReplaceAll(mainClass, ".", "/")
+	folders := strings.Split(path.Dir(mainFile), "/")
+	ownPackage := strings.Join(folders[:min(2, len(folders))], "/") + "/"
+	for _, member := range archive.File {
+		isOwn := strings.HasPrefix(member.Name, ownPackage) || isProgram && !strings.Contains(member.Name, "/")
+		isLibrary := slices.ContainsFunc(isolatedLibraries[:], func(folder string) bool { return strings.HasPrefix(member.Name, folder) })
+		class, isClass := strings.CutSuffix(member.Name, ".class")
+		if !isClass || isLibrary || !isOwn && len(archive.File) > smallJar {
+			continue
+		}
+		content, err := contentOf(member)
+		if err == nil {
+			err = s.readClass(content, name+"/"+member.Name)
+		}
+		if err != nil {
+			return fmt.Errorf("%s in %s: %w", member.Name, name, err)
+		}
+		if strings.TrimSuffix(class, "$") == mainFile {
+			s.streams = s.streams || bytes.Contains(content, []byte("/DataStreamWriter")) || bytes.Contains(content, []byte("StreamingContext"))
+		}
+	}
+	return nil
+}
+
+func (s *screen) readClass(content []byte, where string) error {
+	class, err := classfile.Parse(content)
+	if err != nil {
+		return err
+	}
+	loadsLibrary := bytes.Contains(content, []byte("\x00\x0bloadLibrary"))
+	if loadsLibrary || slices.ContainsFunc(class.Methods, func(m classfile.Member) bool { return m.Access&nativeMethod != 0 }) {
+		s.flag(strings.ReplaceAll(strings.TrimSuffix(class.Name, "$"), "/", "."), nativeCode, where)
+	}
+	// The constant pool spells out each class that the code uses, also under a shading prefix.
+	eachClient(jvmClients[:], func(client, kind string) {
+		spelled := strings.ReplaceAll(client, ".", "/")
+		if path.Base(spelled)[0] >= 'a' {
+			spelled += "/"
+		}
+		if bytes.Contains(content, []byte(spelled)) {
+			s.flag(client, kind, where)
+		}
+	})
+	s.readKafkaSetting(content, where)
+	return nil
+}
+
+// readCoordinate judges a library of --packages by its name, since it is not on disk yet.
+func (s *screen) readCoordinate(coordinate string) {
+	if strings.Contains(coordinate, "kafka") {
+		s.flag(kafkaPackage, kafkaClient, "--packages")
+	}
+}

@@ -1,0 +1,218 @@
+package dual
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+
+	"sparklift/internal/config"
+	"sparklift/wrap"
+)
+
+// Shadow is submit's modes shadow and auto. It returns production's exit status.
+//
+// Where there is nothing to shadow, or the job has moved to the new Spark, spark-submit replaces this process. An error
+// is one that mode old would have met too: nothing else that goes wrong here keeps production from running.
+func Shadow(ctx context.Context, cfg *config.Config, args []string, mode config.Mode) (int, error) {
+	production, err := wrap.Prepare(ctx, cfg, wrap.Old, args)
+	if err != nil {
+		return 0, err
+	}
+	ctx, signals := catchSignals(ctx)
+	s := &shadow{}
+	obstacle := survive(func() error { return s.begin(ctx, cfg, args, mode) })
+	if passedBy := notABatchJob(""); errors.As(obstacle, &passedBy) || s.moved || ctx.Err() != nil {
+		s.end(ctx)
+		if signals.release(); ctx.Err() != nil {
+			return signals.status(), nil
+		}
+		if s.moved {
+			return 0, wrap.Submit(ctx, cfg, wrap.New, args)
+		}
+		return 0, production.Exec()
+	}
+
+	if obstacle == nil {
+		s.observe(production)
+	}
+	old, err := runProduction(production, signals)
+	if err != nil {
+		s.end(ctx)
+		return 0, err
+	}
+	if obstacle == nil {
+		obstacle = survive(func() error { return s.finish(ctx, old) })
+	}
+	closing := "the run could not be recorded; check state_dir with `sparklift doctor`"
+	_ = survive(func() error {
+		s.conclude(cmp.Or(context.Cause(ctx), obstacle))
+		s.record.Old = old.result
+		s.end(ctx) // first, since staging may have taken the room that the record needs
+		if s.history.add(s.record) == nil {
+			closing = fmt.Sprintf("%s; see `sparklift jobs show %s`", s.record.Verdict, s.record.ID)
+		}
+		return nil
+	})
+	// Schedulers scrape the log, so this holds nothing that the job or the candidate chose.
+	_, _ = fmt.Fprintln(os.Stderr, "sparklift: shadow run on the new Spark: "+closing)
+	return old.result.ExitStatus, nil
+}
+
+// survive turns a panic into an error.
+func survive(step func() error) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("a fault in sparklift: %v", fault)
+		}
+	}()
+	return step()
+}
+
+// shadow is a trial whose old side is production.
+type shadow struct {
+	*trial
+	// moved means that mode auto runs the job on the new Spark.
+	moved bool
+	// await returns the candidate once it has ended, and abandon ends it early.
+	await   func() *outcome
+	abandon context.CancelFunc
+	// watched are the candidate's outputs, and before is production's files there before it ran.
+	watched set
+	before  listing
+}
+
+// begin does all that comes before production.
+func (s *shadow) begin(ctx context.Context, cfg *config.Config, args []string, mode config.Mode) (err error) {
+	line := wrap.Parse(args)
+	refusal := admitLine(line)
+	if !line.StartsJob() {
+		return refusal
+	}
+	override := storedOverride{Override: RolledBack}
+	if job, err := wrap.JobFor(cfg, line); err == nil && mode == config.ModeAuto {
+		if stored, err := HistoryOf(job.StateDir, line.JobName()).override(); err == nil {
+			override = stored
+		}
+	}
+	if s.moved = override.Override == Promoted; s.moved || !line.HasProgram() {
+		return refusal
+	}
+	if s.trial, err = newTrial(cfg, args, string(mode)); err != nil || refusal != nil {
+		return cmp.Or(err, refusal)
+	}
+	reading, cancel := context.WithTimeout(ctx, s.timeout())
+	defer cancel()
+	code, err := s.readCode(reading)
+	if err != nil {
+		return err
+	}
+	if code.streams {
+		return errStreaming
+	}
+	if override.Override == NoOverride {
+		records, err := s.history.Records()
+		if s.moved = err == nil && streakOf(records, s.record.Code) >= promoteAfter(s.job); s.moved {
+			return nil
+		}
+	}
+	if err := s.prepareRuns(reading, code); err != nil {
+		return err
+	}
+	s.startCandidate(ctx)
+	if s.isParallel() {
+		return nil
+	}
+	if err = s.freeze(ctx); err != nil {
+		s.end(ctx) // production gets the room back
+	}
+	return err
+}
+
+func (s *shadow) startCandidate(ctx context.Context) {
+	running, abandon := context.WithCancel(ctx)
+	ended := make(chan *outcome, 1)
+	go func() {
+		candidate := &outcome{side: wrap.New, result: &Run{}, journal: newJournal()}
+		fault := survive(func() error {
+			candidate = s.isolate(running, wrap.New, true)
+			s.collect(running, candidate)
+			return nil
+		})
+		candidate.obstacle = cmp.Or(fault, candidate.obstacle)
+		ended <- candidate
+	}()
+	s.abandon = abandon
+	s.await = sync.OnceValue(func() *outcome {
+		candidate := <-ended
+		s.record.New = candidate.result
+		return candidate
+	})
+}
+
+// freeze notes how production stands where the candidate wrote, since production is about to change that.
+func (s *shadow) freeze(ctx context.Context) (err error) {
+	candidate := s.await()
+	if candidate.obstacle != nil {
+		return candidate.obstacle
+	}
+	ctx, cancel := s.comparisonDeadline(ctx)
+	defer cancel()
+	s.watched = candidate.places()
+	if s.before, err = s.walkAll(ctx, s.watched); err != nil {
+		return err
+	}
+	var staged int64
+	for _, file := range candidate.written {
+		staged += file.size
+	}
+	if path, isLocal := strings.CutPrefix(s.space.staging, localScheme); isLocal {
+		err = requireRoom(staged, path) // production is about to write as much, perhaps to the same disk
+	}
+	return cmp.Or(err, s.requireSameInputs(ctx, candidate.journal, nil))
+}
+
+// finish compares production with the candidate.
+func (s *shadow) finish(ctx context.Context, old *outcome) error {
+	if err := old.journal.read(s.productionJournal()); err != nil && !isMissing(err) {
+		old.obstacle = err
+	}
+	if old.settle(nil); old.failure() != nil {
+		return old.failure()
+	}
+	candidate := s.await()
+	if err := requireComparable(old, candidate); err != nil {
+		return err
+	}
+	ctx, cancel := s.comparisonDeadline(ctx)
+	defer cancel()
+	if s.isParallel() {
+		if err := s.requireUndisturbed(ctx, old, candidate); err != nil {
+			return err
+		}
+	}
+	if err := s.survey(ctx, old, candidate); err != nil {
+		return err
+	}
+	if err := s.requireSameInputs(ctx, candidate.journal, s.excused(old)); err != nil {
+		return err
+	}
+	return s.judge(ctx, old, candidate, s.before)
+}
+
+// end stops the candidate and removes staging.
+func (s *shadow) end(ctx context.Context) {
+	_ = survive(func() error {
+		if s.await != nil {
+			s.abandon()
+			s.await()
+		}
+		if s.trial != nil {
+			s.close(ctx)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,83 @@
+package dual
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"sparklift/internal/config"
+	"sparklift/internal/testenv"
+	"sparklift/wrap/compare"
+)
+
+// runtimes are the table formats' jars for each Spark.
+var runtimes = map[string]string{
+	"iceberg 3.5": "org.apache.iceberg:iceberg-spark-runtime-3.5_2.12:1.9.2",
+	"iceberg 4.1": "org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.11.0",
+	"delta 2.4":   "io.delta:delta-core_2.11:0.6.1",
+	"delta 3.5":   "io.delta:delta-spark_2.12:3.3.2 io.delta:delta-storage:3.3.2",
+	"s3 2.4":      "org.apache.hadoop:hadoop-aws:2.7.3 com.amazonaws:aws-java-sdk:1.7.4",
+	"s3 3.5":      "org.apache.hadoop:hadoop-aws:3.3.4 com.amazonaws:aws-java-sdk-bundle:1.12.262",
+}
+
+func jarsOf(t *testing.T, runtime string) string {
+	var jars []string
+	for coordinate := range strings.FieldsSeq(runtimes[runtime]) {
+		jars = append(jars, testenv.MavenJar(t, coordinate))
+	}
+	return strings.Join(jars, ",")
+}
+
+// withRuntime gives each side its own jars of a runtime.
+func withRuntime(t *testing.T, runtime, old, candidate, dual string) *config.Config {
+	cfg := configure(t, old, candidate, dual)
+	cfg.Spark.Old.Conf = config.Settings{"spark.jars": jarsOf(t, runtime+" "+old)}
+	cfg.Spark.New.Conf = config.Settings{"spark.jars": jarsOf(t, runtime+" "+candidate)}
+	return cfg
+}
+
+func confs(settings ...string) (options []string) {
+	for _, setting := range settings {
+		options = append(options, "--conf", setting)
+	}
+	return options
+}
+
+func TestIceberg(t *testing.T) {
+	testenv.Full(t)
+	for _, catalog := range []string{"hadoop", "hive"} {
+		t.Run(catalog, func(t *testing.T) {
+			dir := t.TempDir()
+			options := confs("spark.master=local[1]", "spark.sql.extensions=org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+				"spark.sql.catalog.lake=org.apache.iceberg.spark.SparkCatalog", "spark.sql.catalog.lake.type="+catalog, "spark.sql.catalog.lake.warehouse="+dir)
+			if catalog == "hive" { // Iceberg's locks need tables that this metastore lacks
+				options = slices.Concat(options, startMetastore(t, filepath.Join(dir, "warehouse")), confs("spark.hadoop.iceberg.engine.hive.lock-enabled=false"))
+			}
+			runPlain(t, "3.5", append(options, "--jars", jarsOf(t, "iceberg 3.5"), fixture("hazards/seed_iceberg.py"), dir)...)
+			guardFolder(t, dir)
+
+			record := expect(t, compare.Same, withRuntime(t, "iceberg", "3.5", "4.1", ""), append(options, fixture("hazards/iceberg_writes.py"), dir)...)
+			if len(record.Outputs) != 1 || record.Outputs[0].Rows == nil || record.Outputs[0].Rows.Equal != 4 {
+				t.Errorf("the staged snapshots should hold 4 new rows")
+			}
+			for _, line := range []string{"3.5", "4.1"} {
+				runHazards(t, withRuntime(t, "iceberg", line, otherThan(line), ""), options, func(string) string { return dir }, nil, []string{"iceberg_unstaged"})
+			}
+		})
+	}
+}
+
+func TestDelta(t *testing.T) {
+	testenv.Full(t)
+	dir, options := t.TempDir(), confs("spark.master=local[1]", "spark.databricks.delta.snapshotPartitions=1")
+	runPlain(t, "2.4", append(options, "--jars", jarsOf(t, "delta 2.4"), fixture("hazards/seed_delta.py"), dir)...)
+	guardFolder(t, dir)
+	cfg := withRuntime(t, "delta", "2.4", "3.5", "")
+	cfg.Spark.New.Conf["spark.sql.extensions"] = "io.delta.sql.DeltaSparkSessionExtension"
+	cfg.Spark.New.Conf["spark.sql.catalog.spark_catalog"] = "org.apache.spark.sql.delta.catalog.DeltaCatalog"
+	record := expect(t, compare.Same, cfg, append(options, fixture("hazards/delta_writes.py"), dir)...)
+	if len(record.Outputs) != 2 || record.Outputs[0].Rows == nil || record.Outputs[0].Rows.Equal != 5 {
+		t.Errorf("both tables should be compared by their rows")
+	}
+}

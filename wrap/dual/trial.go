@@ -1,0 +1,191 @@
+// Package dual runs a job on both Sparks, keeps production out of reach, and compares what the two wrote.
+package dual
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"sparklift/internal/config"
+	"sparklift/internal/redact"
+	"sparklift/wrap"
+	"sparklift/wrap/compare"
+	"sparklift/wrap/dual/agent"
+)
+
+// The defaults of [dual].
+const (
+	defaultTimeout      = time.Hour
+	defaultPromoteAfter = 3
+	defaultMaxCopyMB    = 1024
+)
+
+const cleanUpTimeout = 2 * time.Minute
+
+// trial is one job's two runs and their comparison.
+type trial struct {
+	cfg  *config.Config
+	args []string
+	job  config.Job
+
+	record   *Record
+	history  History
+	space    *workspace
+	files    *storage
+	agentJar string
+	commands map[wrap.Side]*wrap.Command
+	// toolOptions are each side's options of spark-submit, for programs that need the job's libraries and credentials.
+	toolOptions map[wrap.Side][]string
+}
+
+// newTrial takes a workspace, which close gives up.
+func newTrial(cfg *config.Config, args []string, mode string) (*trial, error) {
+	line := wrap.Parse(args)
+	job, err := wrap.JobFor(cfg, line)
+	if err != nil {
+		return nil, err
+	}
+	if job.StateDir, err = filepath.Abs(job.StateDir); err != nil {
+		return nil, err
+	}
+	now := time.Now()
+	t := &trial{
+		cfg: cfg, args: args, job: job, history: HistoryOf(job.StateDir, line.JobName()),
+		commands: map[wrap.Side]*wrap.Command{}, toolOptions: map[wrap.Side][]string{},
+		record: &Record{Version: recordVersion, ID: newRunID(now), Job: line.JobName(), Mode: mode, Started: now.UTC(), Args: redact.Args(args), Outputs: []compare.Output{}},
+	}
+	t.files = &storage{start: t.startStorageTool}
+	if t.agentJar, err = agent.Install(filepath.Join(job.StateDir, "agent")); err == nil {
+		t.space, err = openWorkspace(job.StateDir, t.record.ID)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot use state_dir: %w", err)
+	}
+	return t, nil
+}
+
+func (t *trial) timeout() time.Duration { return cmp.Or(t.job.Timeout.Duration, defaultTimeout) }
+
+func (t *trial) isParallel() bool { return t.job.Parallel != nil && *t.job.Parallel }
+
+// readCode prepares both commands and reads the job's code.
+func (t *trial) readCode(ctx context.Context) (*screen, error) {
+	code := newScreen(t.job.Allow)
+	for _, side := range []wrap.Side{wrap.Old, wrap.New} {
+		c, err := wrap.Prepare(ctx, t.cfg, side, t.args)
+		if err != nil {
+			return nil, fmt.Errorf("the job cannot start on the %s Spark: %w", side, err)
+		}
+		argv, err := c.Argv()
+		if err != nil {
+			return nil, err
+		}
+		t.commands[side], t.toolOptions[side] = c, argv[1:len(argv)-len(c.AppArgs)-1]
+		if err := cmp.Or(admitDeployment(c), code.read(ctx, c, t.files)); err != nil {
+			return nil, err
+		}
+	}
+	t.record.Code = code.fingerprint()
+	return code, nil
+}
+
+// prepareRuns refuses what cannot be isolated, and makes the folders for the rest.
+func (t *trial) prepareRuns(ctx context.Context, code *screen) error {
+	base, err := stagingBase(t.job.Staging, t.job.StateDir)
+	if err = cmp.Or(code.refusal(), err, t.compareOptions().Validate()); err != nil {
+		return err
+	}
+	old, oldErr := t.commands[wrap.Old].Installation.Release()
+	candidate, newErr := t.commands[wrap.New].Installation.Release()
+	if oldErr == nil && newErr == nil {
+		if err := requireTwoSparks(old.Spark.String(), candidate.Spark.String()); err != nil {
+			return err
+		}
+	}
+	if base, err = t.qualify(ctx, base); err != nil {
+		return err
+	}
+	sweep(ctx, t.job.StateDir, base, t.files)
+	if err := cmp.Or(t.space.stageUnder(base), os.MkdirAll(t.history.runDir(t.record.ID), 0o700)); err != nil {
+		return fmt.Errorf("cannot make the run's folders: %w", err)
+	}
+	if !strings.HasPrefix(base, localScheme) {
+		_, err = t.files.ask(ctx, "make", t.space.staging)
+	}
+	return err
+}
+
+// qualify spells a remote name as the agent will, with the authority that hdfs:/// leaves out.
+func (t *trial) qualify(ctx context.Context, name string) (string, error) {
+	if strings.HasPrefix(name, localScheme) {
+		return name, nil
+	}
+	answers, err := t.files.ask(ctx, "qualify", name)
+	if err != nil || len(answers) == 0 {
+		return "", cmp.Or(err, fmt.Errorf("%s does not exist", name))
+	}
+	return answers[0][1], nil
+}
+
+// startStorageTool runs Storage.java on the old Spark, which is known to reach the job's data.
+func (t *trial) startStorageTool(ctx context.Context) (*storageTool, error) {
+	c := t.commands[wrap.Old]
+	if c == nil {
+		return nil, errors.New("the old Spark is not prepared")
+	}
+	group, err := newGroup(t.space.lease)
+	if err != nil {
+		return nil, err
+	}
+	options := slices.Concat(t.toolOptions[wrap.Old], []string{"--master", "local[1]", "--class", agent.StorageTool, t.agentJar, t.space.dir})
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), c.Program, options...)
+	cmd.Env = unattended(c.Installation.Environment()).List()
+	group.adopt(cmd)
+	requests, inErr := cmd.StdinPipe()
+	answers, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+		group.kill()
+		return nil, err
+	}
+	stop := func() {
+		group.kill()
+		_, _ = cmd.Process.Wait()
+	}
+	return &storageTool{requests: requests, answers: bufio.NewReader(answers), stop: stop}, nil
+}
+
+// unattended removes the variables through which a JVM would report to the caller, as if it were the real job.
+func unattended(env wrap.Environment) wrap.Environment {
+	for _, name := range []string{"_SPARK_LAUNCHER_PORT", "_SPARK_LAUNCHER_SECRET", "_PYSPARK_DRIVER_CONN_INFO_PATH"} {
+		delete(env, name)
+	}
+	return env
+}
+
+// close removes staging, also when the trial was cancelled. What it cannot remove, a later run sweeps.
+func (t *trial) close(ctx context.Context) {
+	if t.space == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTimeout)
+	defer cancel()
+	_ = t.space.discard(ctx, t.files)
+	t.files.close()
+	_ = t.space.lease.Close()
+	t.space = nil
+}
+
+// conclude gives a trial that could not be carried out its verdict.
+func (t *trial) conclude(obstacle error) {
+	if obstacle != nil {
+		t.record.Verdict, t.record.Reason = compare.Inconclusive, redact.Text(obstacle.Error())
+	}
+}

@@ -1,0 +1,111 @@
+package dual
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"sparklift/internal/report"
+	"sparklift/wrap"
+	"sparklift/wrap/compare"
+)
+
+// requireComparable fails unless two different Sparks ran to an end that counts, and the old one succeeded.
+func requireComparable(old, candidate *outcome) error {
+	if err := cmp.Or(old.failure(), candidate.obstacle); err != nil {
+		return err
+	}
+	return requireTwoSparks(old.result.Spark, candidate.result.Spark)
+}
+
+// failure is why a run cannot serve as the one that the other is held to.
+func (o *outcome) failure() error {
+	if o.obstacle == nil && o.result.ExitStatus != 0 {
+		return errors.New(o.describeFailure())
+	}
+	return o.obstacle
+}
+
+func (o *outcome) describeFailure() string {
+	text := fmt.Sprintf("the job failed on the %s Spark with exit status %d", o.side, o.result.ExitStatus)
+	if o.result.Error != "" {
+		text += ": " + o.result.Error
+	}
+	return text
+}
+
+// judge gives the verdict on two comparable runs. before holds production's files wherever a run removed some.
+func (t *trial) judge(ctx context.Context, old, candidate *outcome, before listing) error {
+	if candidate.result.ExitStatus != 0 {
+		t.record.Verdict, t.record.Reason = compare.Different, candidate.describeFailure()
+		return nil
+	}
+	c := &comparison{files: t.files, old: old, new: candidate}
+	c.plan(ctx, before)
+	outputs := c.settled
+	if len(c.pairs) > 0 {
+		compared, err := compare.Run(ctx, c.pairs, t.compareOptions())
+		if err != nil {
+			return err
+		}
+		for _, output := range compared.Outputs {
+			output.Old, output.New = "", "" // staging will be gone
+			outputs = append(outputs, output)
+		}
+	}
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	if len(outputs) == 0 {
+		return errors.New("the job wrote nothing that could be compared")
+	}
+	slices.SortStableFunc(outputs, func(a, b compare.Output) int { return cmp.Compare(a.Name, b.Name) })
+	t.record.Verdict, t.record.Outputs = compare.NewReport(outputs...).Verdict, outputs
+	t.record.Reason = summarize(t.record.Verdict, outputs)
+	return nil
+}
+
+func summarize(verdict compare.Verdict, outputs []compare.Output) string {
+	count := 0
+	for _, output := range outputs {
+		if output.Verdict == verdict {
+			count++
+		}
+	}
+	all := report.Plural(len(outputs), "output")
+	switch verdict {
+	case compare.Same:
+		return "no difference in " + all
+	case compare.Different:
+		return fmt.Sprintf("a difference in %d of %s", count, all)
+	}
+	return fmt.Sprintf("%d of %s could not be compared", count, all)
+}
+
+func (t *trial) compareOptions() compare.Options {
+	options := compare.Options{RelTolerance: t.job.RelTolerance, IgnoreColumns: t.job.IgnoreColumns, Key: t.job.Key, TempDir: t.space.dir}
+	if t.job.AbsTolerance != nil {
+		options.AbsTolerance = *t.job.AbsTolerance
+	}
+	if t.job.RowTolerance != nil {
+		options.RowTolerance = *t.job.RowTolerance
+	}
+	options.Spark = compare.SparkOptions{Config: t.cfg, Args: t.toolOptions[wrap.New], Log: filepath.Join(t.history.runDir(t.record.ID), "compare.log")}
+	return options
+}
+
+// walkAll returns production's files at and beneath the names.
+func (t *trial) walkAll(ctx context.Context, names set) (listing, error) {
+	files := listing{}
+	for _, name := range sortedKeys(names) {
+		if !names.covers(parentOf(name)) {
+			if err := t.files.walk(ctx, name, files); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return files, nil
+}
