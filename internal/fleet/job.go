@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/go-git/go-git/v5"
 	"github.com/go-git/go-git/v5/plumbing"
@@ -48,7 +49,8 @@ func (r *run) do(ctx context.Context, repo *Repo) Outcome {
 	case repo.isHTTP() && (errors.Is(err, transport.ErrAuthenticationRequired) || errors.Is(err, transport.ErrAuthorizationFailed)):
 		err = fmt.Errorf("%w; %s", err, r.hosts.tokenAdvice(repo))
 	}
-	o.State, o.Reason, o.Skipped = Failed, r.hosts.redact(j.inClone(err.Error())), false
+	reason := strings.Join(strings.FieldsFunc(err.Error(), func(r rune) bool { return r <= ' ' }), " ") // git's end in a NUL
+	o.State, o.Reason, o.Skipped = Failed, r.hosts.redact(j.inClone(reason)), false
 	return o
 }
 
