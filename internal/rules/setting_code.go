@@ -18,10 +18,12 @@ type codeReader struct {
 	commandReader
 	// mentions counts the strings that hold a key or a master, less those that set it.
 	mentions map[string]int
+	// lists holds the lists that were read as command lines.
+	lists map[*syntax.Node]bool
 }
 
 func codeSettings(p *lint.Pass) []setting {
-	r := &codeReader{Pass: p, commandReader: commandReader{text: p.Text}, mentions: map[string]int{}}
+	r := &codeReader{Pass: p, commandReader: commandReader{text: p.Text}, mentions: map[string]int{}, lists: map[*syntax.Node]bool{}}
 	for _, n := range p.File.All(syntax.String) {
 		content := p.File.LiteralOf(n).Content
 		switch text := p.Text[content.Start:content.End]; {
@@ -81,7 +83,7 @@ func (r *codeReader) pairOf(s setting, key *syntax.Node) (setting, bool) {
 	case pair.Is(syntax.Binary) && (pair.Name == "->" || pair.Name == "→") && pair.Target == key:
 		value = pair.Value
 	case pair.Grammar == "tuple" || pair.Grammar == "tuple_expression" || pair.Grammar == "pair":
-		if parts := slices.Concat(pair.Args, pair.Body); len(parts) == 2 && parts[0] == key {
+		if parts := itemsOf(pair); len(parts) == 2 && parts[0] == key {
 			value = parts[1]
 		}
 	}
@@ -91,7 +93,7 @@ func (r *codeReader) pairOf(s setting, key *syntax.Node) (setting, bool) {
 	s = r.withNode(s, value, false)
 	entry := key.Parent.Outer()
 	s.doubtful = !isPassedAsSettings(entry)
-	if entries := slices.Concat(entry.Parent.Args, entry.Parent.Body); !entry.Is(syntax.Call) && isCollection(entry.Parent) {
+	if entries := itemsOf(entry.Parent); !entry.Is(syntax.Call) && isCollection(entry.Parent) {
 		if len(entries) > 1 && isInert(value) {
 			s.remove = func() []edit.Edit { return []edit.Edit{syntax.RemoveItem(entries, entry)} }
 		}
@@ -102,6 +104,14 @@ func (r *codeReader) pairOf(s setting, key *syntax.Node) (setting, bool) {
 		}
 	}
 	return s, !strings.HasPrefix(s.value, "spark.") // two keys are a table of names
+}
+
+// itemsOf returns what stands between the brackets of a call, a list or a dictionary.
+func itemsOf(n *syntax.Node) []*syntax.Node {
+	if len(n.Args) > 0 {
+		return n.Args
+	}
+	return n.Body
 }
 
 func isCollection(n *syntax.Node) bool {
@@ -277,15 +287,12 @@ func (r *codeReader) readCommand(n *syntax.Node, content edit.Span) {
 		r.readString(content, !bytes.Contains(r.Text[line.Start:line.End], []byte("PYSPARK_SUBMIT_ARGS")))
 		return
 	}
-	list := slices.Concat(n.Parent.Args, n.Parent.Body)
-	isOption := func(item *syntax.Node) bool {
-		return item.Is(syntax.String) && strings.Contains(r.File.Source(item), "--")
-	}
-	if first := slices.IndexFunc(list, isOption); first < 0 || list[first] != n {
+	if r.lists[n.Parent] {
 		return
 	}
-	line := commandLine{open: true, doubtful: true, list: list}
-	for _, item := range list {
+	r.lists[n.Parent] = true
+	line := commandLine{open: true, doubtful: true, list: itemsOf(n.Parent)}
+	for _, item := range line.list {
 		line.words = append(line.words, item.Span)
 	}
 	r.read(line)

@@ -20,6 +20,8 @@ type commandReader struct {
 	script   *syntax.Script
 	settings []setting
 	groups   int
+	// followed holds the variables whose values were added.
+	followed map[string]bool
 }
 
 // commandLine is words that may hold Spark's options.
@@ -34,7 +36,7 @@ type commandLine struct {
 }
 
 func scriptSettings(text []byte, script *syntax.Script) []setting {
-	r := &commandReader{text: text, script: script}
+	r := &commandReader{text: text, script: script, followed: map[string]bool{}}
 	for _, command := range script.Commands {
 		first := textAt(text, unquoted(text, command.Words[0]))
 		if onlyPrints(first) {
@@ -55,9 +57,9 @@ func scriptSettings(text []byte, script *syntax.Script) []setting {
 				r.readString(inside, false)
 			}
 		}
-		if namesMaster(name) && !slices.ContainsFunc(r.settings, func(s setting) bool { return script.Variables[name][0].Contains(s.valueAt) }) {
+		if namesMaster(name) && !r.followed[name] {
 			r.groups++ // spark-submit reads MASTER itself
-			r.addValues(setting{key: masterKey, doubtful: name != "MASTER", assumed: true}, script.Variables[name])
+			r.addAssigned(setting{key: masterKey, group: r.groups, doubtful: name != "MASTER", assumed: true}, name)
 		}
 	}
 	return r.settings
@@ -89,7 +91,6 @@ var (
 	application = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)^[^-].*(?:\.(?:jar|py|r)|(?:jar|app|application|script|job|main)(?:_?(?:file|path|name))?\}?)$`)
 	})
-	// variable matches $NAME, ${NAME} and ${NAME:-default}.
 	variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\$(?:(\w+)|\{(\w+)(?::?[-=]([^}]*))?\})$`) })
 )
 
@@ -153,7 +154,7 @@ func (r *commandReader) option(line commandLine, name string, first, last int, v
 		r.settings = append(r.settings, s)
 		return
 	}
-	r.addValues(s, []edit.Span{value})
+	r.addValue(s, value)
 }
 
 // addAssignment reads KEY=VALUE.
@@ -162,40 +163,50 @@ func (r *commandReader) addAssignment(s setting, written edit.Span) {
 		s.keyAt = unquoted(r.text, edit.Span{Start: written.Start, End: written.Start + equals})
 		if s.key = textAt(r.text, s.keyAt); strings.HasPrefix(s.key, "spark.") {
 			s.assumed = false // the key says that it is Spark's
-			r.addValues(s, []edit.Span{{Start: written.Start + equals + 1, End: written.End}})
+			r.addValue(s, edit.Span{Start: written.Start + equals + 1, End: written.End})
 		}
 	}
 }
 
-// addValues adds the setting with each value. A master or a list may stand in a variable, and is then found there.
-func (r *commandReader) addValues(s setting, values []edit.Span) {
+// addValue adds the setting. A master or a list may stand in a variable, and is then found there.
+func (r *commandReader) addValue(s setting, written edit.Span) {
+	s = s.withValue(r.text, written)
 	s.group = r.groups
-	for _, written := range values {
-		s := s.withValue(r.text, written)
-		r.settings = append(r.settings, s)
-		match := variable().FindStringSubmatchIndex(s.value)
-		if match == nil || r.script == nil || s.key != masterKey && s.key != packagesKey && s.key != jarsKey {
-			continue
-		}
-		name := s.value[max(match[2], match[4]):max(match[3], match[5])]
-		sources := slices.Clone(r.script.Variables[name])
-		if match[6] >= 0 {
-			sources = append(sources, edit.Span{Start: s.valueAt.Start + match[6], End: s.valueAt.Start + match[7]})
-		}
-		s.remove = nil
-		s.assumed = s.assumed || s.key == masterKey && r.script.References[name] > 1
-		for _, source := range sources {
-			found := s.withValue(r.text, source)
-			match := variable().FindStringSubmatchIndex(found.value)
-			if match != nil && match[6] >= 0 { // NAME=${1:-default}
-				found = s.withValue(r.text, edit.Span{Start: found.valueAt.Start + match[6], End: found.valueAt.Start + match[7]})
-			}
-			if match != nil || len(sources) > 1 || len(r.script.Variables[name]) == 0 || r.script.References[name] > 1 {
-				found.addDeployMode = nil // the command runs with other masters too
-			}
-			r.settings = append(r.settings, found)
-		}
+	r.settings = append(r.settings, s)
+	name, fallback := expansionAt(r.text, s.valueAt)
+	if name == "" || r.script == nil || s.key != masterKey && s.key != packagesKey && s.key != jarsKey {
+		return
 	}
+	if fallback.Len() > 0 || len(r.script.Variables[name]) > 1 || r.script.References[name] > 1 {
+		s.addDeployMode = nil // the command runs with other masters too, or the master with other commands
+	}
+	s.remove, s.assumed = nil, s.assumed || s.key == masterKey && r.script.References[name] > 1
+	r.settings = append(r.settings, s.withValue(r.text, fallback))
+	if !r.followed[name] {
+		r.addAssigned(s, name)
+	}
+}
+
+// addAssigned adds the setting with each value that the script gives to a variable.
+func (r *commandReader) addAssigned(s setting, name string) {
+	r.followed[name] = true
+	for _, written := range r.script.Variables[name] {
+		found := s.withValue(r.text, written)
+		if other, fallback := expansionAt(r.text, found.valueAt); other != "" { // NAME=${1:-default}
+			found = s.withValue(r.text, fallback)
+			found.addDeployMode = nil
+		}
+		r.settings = append(r.settings, found)
+	}
+}
+
+// expansionAt reads $NAME, ${NAME} and ${NAME:-fallback}.
+func expansionAt(text []byte, at edit.Span) (name string, fallback edit.Span) {
+	match := variable().FindSubmatch(text[at.Start:at.End])
+	if match == nil {
+		return "", fallback
+	}
+	return string(match[1]) + string(match[2]), edit.Span{Start: at.End - 1 - len(match[3]), End: at.End - 1}
 }
 
 // removeOption also takes the blanks or the continuation on one side, so that the lines around it keep their shape.

@@ -40,8 +40,11 @@ func jupyterCode(data []byte) ([]*Excerpt, error) {
 		return nil, errors.New("the file is JSON, but no notebook: it has no list of cells")
 	}
 	databricks := metadata.Get(`application/vnd\.databricks\.v1+notebook`)
-	n := &notebook{databricks: databricks.Exists(), kernel: kernelLanguage(cmp.Or(
-		databricks.Get("language").Str, metadata.Get("kernelspec.language").Str, metadata.Get("language_info.name").Str, metadata.Get("kernelspec.name").Str, "python"))}
+	named := cmp.Or(databricks.Get("language").Str, metadata.Get("kernelspec.language").Str, metadata.Get("language_info.name").Str)
+	n := &notebook{databricks: databricks.Exists(), kernel: kernelLanguage(named)}
+	if named == "" { // a kernel's name is its installer's choice, and may say nothing
+		n.kernel = cmp.Or(kernelLanguage(metadata.Get("kernelspec.name").Str), Python)
+	}
 	number := 0
 	cells.ForEach(func(_, cell gjson.Result) bool {
 		number++
@@ -82,7 +85,7 @@ func kernelLanguage(name string) Language {
 		return Java
 	case name == "bash":
 		return Shell
-	case strings.Contains(name, "py") || strings.HasPrefix(name, "conda"):
+	case strings.Contains(name, "py"):
 		return Python
 	}
 	return 0

@@ -29,13 +29,10 @@ type Command struct {
 	Input edit.Span
 }
 
-// maxScriptSize also bounds nesting, since the parser recurses without a limit of its own.
-const maxScriptSize = 512 << 10
-
 // ParseShell reads a script for Bash, or for a shell that Bash extends.
 func ParseShell(text []byte) (*Script, error) {
-	if len(text) > maxScriptSize {
-		return nil, fmt.Errorf("the script is larger than the limit of %d KiB; split it, or list it in [check] exclude", maxScriptSize>>10)
+	if len(text) > MaxCodeSize {
+		return nil, errTooLarge
 	}
 	// The parser's offsets slip after CRLF, so it gets line ends of the same length without the CR.
 	masked := []byte(strings.NewReplacer("\\\r\n", " \\\n", "\r\n", "\n\n").Replace(string(maskForGrammar(source.Shell, text))))

@@ -26,6 +26,8 @@ const (
 	MaxDepth    = 5000
 )
 
+var errTooLarge = fmt.Errorf("the code is larger than the limit of %d MiB; split it, or list it in [check] exclude", MaxCodeSize>>20)
+
 var errTooDeep = fmt.Errorf("the code is nested too deeply (the limits are %d levels of syntax and %d of indentation); list the file in [check] exclude", MaxDepth, maxIndentations)
 
 type grammar struct {
@@ -59,7 +61,7 @@ type tree struct {
 
 func parseTree(language source.Language, text []byte) (*tree, error) {
 	if len(text) > MaxCodeSize {
-		return nil, fmt.Errorf("the code is larger than the limit of %d MiB; split it, or list it in [check] exclude", MaxCodeSize>>20)
+		return nil, errTooLarge
 	}
 	if tooDeepForScanner(text) {
 		return nil, errTooDeep
