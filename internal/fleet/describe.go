@@ -14,6 +14,9 @@ func title(a Account) string { return "Upgrade to Spark " + a.To.String() }
 
 func commitMessage(a Account) string {
 	message := title(a) + "\n"
+	if len(a.Moved) > 0 {
+		message += "\n" + bullets(moves(a, report.Printable))
+	}
 	if len(a.Fixed) > 0 {
 		message += "\nFixed:\n"
 	}
@@ -21,6 +24,17 @@ func commitMessage(a Account) string {
 		message += fmt.Sprintf("- %s: %d\n", rule, a.Fixed[rule])
 	}
 	return message
+}
+
+func moves(a Account, quote func(string) string) (lines []string) {
+	for _, move := range a.Moved {
+		if move.To == "" {
+			lines = append(lines, "Removed "+quote(move.What))
+		} else {
+			lines = append(lines, fmt.Sprintf("%s from %s to %s", quote(move.What), quote(move.From), quote(move.To)))
+		}
+	}
+	return lines
 }
 
 // pullRequestText says in Markdown what changed, what is left and what was verified.
@@ -43,7 +57,11 @@ func pullRequestText(o Outcome) string {
 		}
 	}
 
-	text := "## What changed\n\n" + report.Plural(len(changed), "file") + " changed for Spark " + o.To.String() + ":\n\n" + bullets(changed)
+	text := "## What changed\n\n"
+	if len(o.Moved) > 0 {
+		text += bullets(moves(o.Account, code)) + "\n"
+	}
+	text += report.Plural(len(changed), "file") + " changed for Spark " + o.To.String() + ":\n\n" + bullets(changed)
 	if len(fixed) > 0 {
 		text += "\nFixes: " + strings.Join(fixed, ", ") + ".\n"
 	}
@@ -66,7 +84,7 @@ func pullRequestText(o Outcome) string {
 }
 
 // listBudget keeps the text within GitHub's limit of 65,536 characters.
-const listBudget = 25_000
+const listBudget = 18_000
 
 func bullets(items []string) string {
 	var list strings.Builder

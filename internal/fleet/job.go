@@ -59,6 +59,9 @@ func checksum(parts ...any) string {
 }
 
 func (j *job) do(ctx context.Context) (err error) {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	if j.tips, err = j.remote.tips(ctx, j.repo.Base, j.repo.Branch); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"sparklift/build"
 	"sparklift/internal/config"
 	"sparklift/internal/edit"
 	"sparklift/internal/lint"
@@ -22,6 +23,8 @@ type Account struct {
 	From    spark.Version `json:"from,omitzero"`
 	To      spark.Version `json:"to,omitzero"`
 	Changed []string      `json:"changed,omitempty"`
+	// Moved lists what changed in the builds.
+	Moved []build.Change `json:"moved,omitempty"`
 	// Fixed counts the findings that were fixed, by rule.
 	Fixed map[string]int `json:"fixed,omitempty"`
 	// Left holds the errors and warnings.
@@ -51,9 +54,9 @@ func (j *job) upgradeClone(ctx context.Context) (account Account, err error) {
 	if err != nil {
 		return account, err
 	}
-	account = j.accountOf(result.Migration, result.Result)
+	account = j.accountOf(result)
 	for _, link := range links {
-		if project.Walker.Wants(link.path) {
+		if project.Walker.Wants(link.path) || build.IsBuildFile(link.path) || j.inClone(link.path) == config.FileName {
 			account.Problems = append(account.Problems, lint.Problem{Path: j.inClone(link.path), Message: "it is a link out of the repository, so it was neither read nor changed"})
 		}
 	}
@@ -93,8 +96,8 @@ func (j *job) openProject() (*upgrade.Project, error) {
 	return upgrade.Open(j.clone, cfg, upgrade.Selection{Migration: migration})
 }
 
-func (j *job) accountOf(migration spark.Migration, result lint.Result) Account {
-	account := Account{From: migration.From, To: migration.To, Fixed: map[string]int{}}
+func (j *job) accountOf(result upgrade.Account) Account {
+	account := Account{From: result.Migration.From, To: result.Migration.To, Moved: result.Changes, Fixed: map[string]int{}}
 	for _, f := range result.Fixed {
 		account.Fixed[f.Rule]++
 	}
