@@ -122,7 +122,7 @@ func (c *Checker) rulesFor(language source.Language, text []byte) (rules []*Rule
 	wanted := make([]bool, len(c.Rules))
 	build.(func() *wordFilter)().match(text, func(rule int) { wanted[rule] = true })
 	for i, rule := range c.Rules {
-		if rule.Run != nil && language.In(rule.Languages) && (wanted[i] || rule.Words == nil || c.Exhaustive || rule.AlsoWants != nil && rule.AlsoWants(text)) {
+		if rule.Run != nil && (rule.Needs == nil || rule.Needs(c.Project)) && language.In(rule.Languages) && (wanted[i] || rule.Words == nil || c.Exhaustive || rule.AlsoWants != nil && rule.AlsoWants(text)) {
 			rules = append(rules, rule)
 		}
 	}

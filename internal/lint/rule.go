@@ -19,10 +19,12 @@ type Rule struct {
 	Languages    source.Language
 	// Words lists clauses of words separated by blanks. The rule runs only on text
 	// that holds every word of some clause, in any letter case; text that no rule
-	// runs on is not even parsed. Nil means always.
+	// runs on is not even parsed. A word with punctuation, such as ".join(", must stand as it is. Nil means always.
 	Words func(spark.Migration, source.Language) []string
 	// AlsoWants runs the rule on text that words cannot pick out. It must be as cheap as a search.
 	AlsoWants func(text []byte) bool
+	// Needs, if set, keeps the rule from projects that it cannot concern.
+	Needs func(Project) bool
 	// Run is nil for a rule that another package reports, and that is listed for its docs.
 	Run func(*Pass)
 }

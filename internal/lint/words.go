@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 )
@@ -15,7 +16,9 @@ type wordFilter struct {
 
 type clause struct {
 	words []int
-	owner int
+	// phrases are the parts with punctuation, such as "spark.files", in lower case.
+	phrases [][]byte
+	owner   int
 }
 
 // foldedWordByte is zero outside words, and otherwise the byte in lower case.
@@ -34,7 +37,14 @@ func (w *wordFilter) add(words string, owner int) {
 		w.ids, w.clauses = map[string]int{}, map[int][]clause{}
 	}
 	c := clause{owner: owner}
-	for word := range strings.FieldsFuncSeq(strings.ToLower(words), func(r rune) bool { return r > 127 || foldedWordByte(byte(r)) == 0 }) {
+	words = strings.ToLower(words)
+	separates := func(r rune) bool { return r > 127 || foldedWordByte(byte(r)) == 0 }
+	for part := range strings.FieldsSeq(words) {
+		if strings.ContainsFunc(part, separates) {
+			c.phrases = append(c.phrases, []byte(part))
+		}
+	}
+	for word := range strings.FieldsFuncSeq(words, separates) {
 		if _, known := w.ids[word]; !known {
 			w.ids[word] = len(w.ids)
 			var hash uint16
@@ -83,9 +93,16 @@ func (w *wordFilter) match(text []byte, found func(owner int)) {
 			i = start // in "\nselect" the word starts after the escape
 		}
 	}
+	var lower []byte
+	lacks := func(phrase []byte) bool {
+		if lower == nil {
+			lower = bytes.ToLower(text)
+		}
+		return !bytes.Contains(lower, phrase)
+	}
 	for id := range present {
 		for _, c := range w.clauses[id] {
-			if !slices.ContainsFunc(c.words, func(word int) bool { return !present[word] }) {
+			if !slices.ContainsFunc(c.words, func(word int) bool { return !present[word] }) && !slices.ContainsFunc(c.phrases, lacks) {
 				found(c.owner)
 			}
 		}

@@ -18,13 +18,13 @@ var ambiguousLambda = &lint.Rule{
 	Doc: "Since Scala 2.12 a lambda can be a Scala function or a Java interface, so some calls no longer compile.\n\n" +
 		"In Java these are `Dataset`'s `map`, `filter`, `flatMap`, `mapPartitions`, `reduce`, `groupByKey`, `foreach` and `foreachPartition`, " +
 		"`mapGroups` and its kin, `foreachBatch` and `addTaskCompletionListener`; the fix casts the lambda. " +
-		"In Scala they are `foreachPartition` and `foreachBatch` without parameter types, those and `foreach` with a body that gives a value, and `addTaskCompletionListener`. " +
+		"In Scala they are `foreachPartition` and `foreachBatch` without parameter types, or with a body that gives a value, and `addTaskCompletionListener`. " +
 		"Scala 2.13 also refuses `{ case (a, b) => ... }` for a function of two parameters where the method is overloaded, as `reduceByKey` is.",
 	Words: func(m spark.Migration, language source.Language) []string {
-		words := []string{"foreach Dataset", "foreach DataFrame", "foreach SparkSession", "foreachPartition sql", "foreachBatch", "addTaskCompletionListener", "addTaskFailureListener"}
+		words := []string{"foreachPartition sql", "foreachBatch", "addTaskCompletionListener", "addTaskFailureListener"}
 		if language == source.Java {
 			for _, overload := range javaOverloads {
-				words = append(words, overload.method+" Dataset", overload.method+" SparkSession", overload.method+" SQLContext")
+				words = append(words, "."+overload.method+"( Dataset", "."+overload.method+"( SparkSession", "."+overload.method+"( SQLContext")
 			}
 		} else if m.Breaks(spark.V(4, 0)) {
 			for method := range strings.FieldsSeq(overloadedForPairs) {
@@ -37,9 +37,6 @@ var ambiguousLambda = &lint.Rule{
 		if p.Language == source.Java {
 			checkJavaLambdas(p)
 			return
-		}
-		for _, call := range callsOf(p, 1, "Dataset", "foreach") {
-			checkVoidLambda(p, call)
 		}
 		for _, call := range callsOf(p, 1, "Dataset", "foreachPartition") {
 			checkVoidLambda(p, call, "Iterator")
@@ -88,7 +85,7 @@ func scalaSpelling(p *lint.Pass, t syntax.Type, at *syntax.Node) (string, []edit
 
 // checkVoidLambda checks a function whose result is ignored. Scala settles on the overload that
 // takes a Scala function only if the parameters' types are written and the result is Unit.
-// In parameterTypes, T is the Dataset's element; without any, the overloads agree on them.
+// The parameters are a Long, or an Iterator or Dataset of the receiver's elements.
 func checkVoidLambda(p *lint.Pass, call *syntax.Node, parameterTypes ...string) {
 	function := call.Args[0].Bare()
 	parameters, body := function.Args, function.Value

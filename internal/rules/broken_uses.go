@@ -52,6 +52,8 @@ func adviceWords(m spark.Migration, language source.Language, changes ...spark.C
 		case a.Distinctive && slices.Contains(changes, spark.RemovedName):
 		case !slices.Contains(changes, a.Change) || !m.Breaks(a.Since):
 			continue
+		case a.Change == spark.LeftJDK || strings.HasPrefix(a.Name, "com."):
+			name += " " + a.Name[:len(a.Name)-len(name)]
 		case len(parts) > 1 && !strings.Contains(a.Name, "#"):
 			name += " " + parts[len(parts)-2]
 		}
@@ -163,7 +165,11 @@ func (b *breakFinder) checkReference(ref *syntax.Node) {
 	}
 	uses := b.breaksOf(b.File.QualifiedName(ref))
 	if t := b.File.TypeOf(ref); t.Static && ref.CallOf() != nil && !slices.ContainsFunc(uses, brokenUse.isGone) {
-		uses = append(uses, b.breaksOf(t.Name+constructorOf(b.Language, ref.CallOf()))...)
+		asCalled := *b
+		if ref.CallOf().Grammar == "case_class_pattern" {
+			asCalled.audience = spark.ForJava // a pattern, like Java, knows no default arguments
+		}
+		uses = append(uses, asCalled.breaksOf(t.Name+constructorOf(b.Language, ref.CallOf()))...)
 	}
 	for _, use := range uses {
 		reportedAtImport := use.artifact() != "" && declaration.Is(syntax.Import)
@@ -178,7 +184,7 @@ func constructorOf(language source.Language, call *syntax.Node) string {
 	switch {
 	case language == source.Python:
 		return "#__init__"
-	case call.Is(syntax.New) || call.Grammar == "case_class_pattern":
+	case call.Is(syntax.New):
 		return "#<init>"
 	}
 	return ".apply"
@@ -263,6 +269,9 @@ func (u brokenUse) describe() string {
 		return name + " has no parameter " + argument + " since Spark " + since
 	case "args":
 		return name + " does not take " + strings.Replace(argument+" arguments", "1 arguments", "1 argument", 1) + " since Spark " + since
+	}
+	if strings.HasPrefix(name, "com.") {
+		return name + " does not exist for Spark " + since + " and later"
 	}
 	return name + " was removed in Spark " + since
 }

@@ -28,6 +28,7 @@ func All() []*lint.Rule {
 		oldPackage,
 		pandasArguments,
 		python2,
+		postfixOperator,
 		pythonValues,
 		removedAPI,
 		removedMaster,

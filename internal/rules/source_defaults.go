@@ -19,7 +19,7 @@ var sourceDefaults = &lint.Rule{
 		"| 3.3 | CSV writes null as nothing, where it wrote `\"\"` | note |\n" +
 		"| 3.4 | `inferSchema` makes dates of what were timestamps, and timestamps of `2020-01` and `12:30:00` | warning |\n" +
 		"| 4.0 | ORC is compressed with zstd, which Spark 2 cannot read | note |",
-	Words: lint.Words("read csv", "read json schema", "write csv", "write orc", "option path"),
+	Words: lint.Words("csv inferSchema", "csv multiLine", "csv .schema(", "json .schema(", "csv schema=", "json schema=", ".write csv", ".write orc", `option("path"`, "option('path'", `options "path"`, "options(path"),
 	Run: func(p *lint.Pass) {
 		for _, s := range sourceCalls(p, "DataFrameReader", "load "+fileFormats) {
 			checkReader(p, s)

@@ -13,7 +13,7 @@ var writeMeaning = &lint.Rule{
 	Doc: "`insertInto` matches columns by position and ignores their names, and since Spark 3.0 refuses unsafe casts between them. " +
 		"`SaveMode.Overwrite` replaces a whole table or only the partitions written, depending on the source and on `partitionOverwriteMode`; " +
 		"a connector ported to Spark 3 may choose differently. Unpartitioned files, which are always replaced, are not reported.",
-	Words: lint.Words("insertInto", "overwrite saveAsTable", "overwrite partitionBy", "overwrite format"),
+	Words: lint.Words("insertInto", "overwrite saveAsTable", "overwrite partitionBy", "overwrite .format("),
 	Run: func(p *lint.Pass) {
 		if !p.Changes(spark.V(3, 0)) {
 			return

@@ -60,14 +60,25 @@ func expand(text string) string {
 // found caches the names that have rows, so it cannot outgrow the index.
 var found sync.Map
 
+// indexFrom returns the index from the first row that does not sort before key.
+func indexFrom(key string) string {
+	nextRow := func(offset int) string { return apiIndex[offset+strings.IndexByte(apiIndex[offset:], '\n')+1:] }
+	if apiIndex >= key {
+		return apiIndex
+	}
+	return nextRow(sort.Search(len(apiIndex)-1, func(offset int) bool {
+		row := nextRow(offset)
+		return row == "" || row >= key
+	}))
+}
+
 // Lookup returns the rows for a qualified name. The caller must not change them.
 func Lookup(name string) (symbols []Symbol) {
 	if cached, ok := found.Load(name); ok {
 		return cached.([]Symbol)
 	}
 	key := Abbreviate(name) + "\t"
-	lineAt := func(offset int) int { return strings.LastIndexByte(apiIndex[:offset], '\n') + 1 }
-	rest := apiIndex[sort.Search(len(apiIndex), func(offset int) bool { return apiIndex[lineAt(offset):] >= key }):]
+	rest := indexFrom(key)
 	for strings.HasPrefix(rest, key) {
 		var line string
 		line, rest, _ = strings.Cut(rest[len(key):], "\n")

@@ -23,7 +23,7 @@ func IsEngine(name string) bool {
 	return isSparks && slices.ContainsFunc(enginePackages, under) && !under("sql.catalyst.encoders") && !under("deploy.SparkHadoopUtil")
 }
 
-// MentionsEngine reports whether source text names a package of the engine.
+// MentionsEngine reports whether source text names a part of the engine in which something broke.
 func MentionsEngine(text []byte) bool {
 	for {
 		_, rest, found := bytes.Cut(text, []byte(sparkPrefix))
@@ -31,8 +31,22 @@ func MentionsEngine(text []byte) bool {
 			return false
 		}
 		end := bytes.IndexAny(rest, " \t\r\n;,{([")
-		if text = rest; IsEngine(sparkPrefix + string(rest[:max(0, end)])) {
+		name := sparkPrefix + strings.TrimSuffix(string(rest[:max(0, end)]), "_")
+		if text = rest; IsEngine(name) && breaksNear(strings.TrimSuffix(name, "*")) {
 			return true
 		}
 	}
+}
+
+// breaksNear reports whether a break lies at, below or above a name. All rows about the engine are breaks.
+func breaksNear(name string) bool {
+	if key := Abbreviate(name); strings.HasPrefix(indexFrom(key), key) {
+		return true
+	}
+	for ; IsEngine(name); name = name[:strings.LastIndexByte(name, '.')] {
+		if len(LookupKind(name, KindBreak)) > 0 {
+			return true
+		}
+	}
+	return false
 }

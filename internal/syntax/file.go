@@ -24,8 +24,8 @@ type File struct {
 	byKind   [Return + 1][]*Node
 	declared map[scopedName][]*Node
 	types    map[*Node]Type
-	// heads holds what the first name of each Scala import refers to.
-	heads map[scopedName]Type
+	// paths holds what the paths of imports refer to.
+	paths map[scopedName]Type
 	// attributes holds the assignments to self.name in each Python class.
 	attributes map[scopedName][]*Node
 }
@@ -40,7 +40,7 @@ func Parse(language source.Language, text []byte) (*File, error) {
 	file := &File{
 		Language: language, Text: text,
 		named: map[string][]*Node{}, declared: map[scopedName][]*Node{}, types: map[*Node]Type{},
-		heads: map[scopedName]Type{}, attributes: map[scopedName][]*Node{},
+		paths: map[scopedName]Type{}, attributes: map[scopedName][]*Node{},
 	}
 	file.Comments, file.Damage = tree.commentsAndDamage()
 	file.Root = newLowering(language, tree).root()
@@ -68,6 +68,8 @@ func (f *File) link(n, scope *Node) {
 		if child.Parent == nil { // Java's "int a, b" shares its type
 			child.Parent = n
 			f.link(child, scope)
+		} else if n.Kind == New && n.Target == child {
+			child.Parent = n // a superclass belongs to its constructor's call
 		}
 	}
 }

@@ -44,7 +44,7 @@ func (f *File) typeOfPatternVariable(v *Node) Type {
 	case holder.Grammar == "case_clause" && holder.Parent.Is(Lambda):
 		return f.parameterOfFunction(holder.Parent, 0)
 	case len(holder.Body) < 2 || holder.Body[0] != v:
-	case holder.Grammar == "enumerator" && !strings.Contains(string(f.Text[v.End:holder.Body[1].Start]), "<-"):
+	case holder.Grammar == "enumerator" && strings.Contains(string(f.Text[v.End:holder.Body[1].Start]), "="):
 		return f.TypeOf(holder.Body[1])
 	case holder.Grammar == "enumerator", holder.Grammar == "for_statement", holder.Grammar == "for_in_clause":
 		return elementOf(f.TypeOf(holder.Body[1]))

@@ -122,7 +122,12 @@ func (l *lowering) scalaClass(r raw) *Node {
 			n.Body = append(n.Body, l.each(part)...)
 		case "extends_clause":
 			for parent := range part.parts() {
-				if parent.kind() == "arguments" {
+				if parent.kind() == "arguments" && len(n.Args) == 1 {
+					// The superclass is both a supertype and what its constructor's call names.
+					call := l.node(New, parent)
+					call.Start, call.Target, call.Args, call.Value = n.Args[0].Start, n.Args[0], l.scalaArguments(parent), l.node(Other, parent)
+					n.Body = append(n.Body, call)
+				} else if parent.kind() == "arguments" {
 					n.Body = append(n.Body, l.lower(parent))
 				} else {
 					n.Args = append(n.Args, l.scalaSupertypes(parent)...)

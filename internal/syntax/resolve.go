@@ -136,25 +136,26 @@ func (f *File) inheritedOwner(class *Node, name string) (owner Type) {
 
 // TypeOfPath resolves the path of an import, which in Scala may start with any name in scope.
 func (f *File) TypeOfPath(path string, at *Node) Type {
-	head, rest, _ := strings.Cut(path, ".")
-	t := Type{Name: head, Static: true}
-	if f.Language == source.Scala && at.Kind == Import && !isRootPackage(head) {
-		key := scopedName{at, head}
-		known, seen := f.heads[key]
-		if !seen {
-			f.heads[key] = Type{} // ends cycles
-			known = f.infer(&Node{Kind: Ident, Name: head, Parent: at.Parent, Span: edit.Span{Start: at.Start - 1, End: at.Start - 1}})
-			f.heads[key] = known
-		}
-		if known.Known() {
-			t = known
+	key := scopedName{at, path}
+	t, seen := f.paths[key]
+	if seen {
+		return t
+	}
+	f.paths[key] = Type{} // ends cycles
+	head, _, _ := strings.Cut(path, ".")
+	isRelative := f.Language == source.Scala && at.Kind == Import && !isRootPackage(head)
+	switch {
+	case !isRelative && (head == path || len(spark.LookupKind(path, spark.KindPackage)) > 0 || !strings.Contains(path, "spark")):
+		t = Type{Name: path, Static: true}
+	case head != path:
+		t = f.typeOfMember(f.TypeOfPath(parentName(path), at), lastName(path), at)
+	default:
+		before := edit.Span{Start: at.Start - 1, End: at.Start - 1}
+		if t = f.infer(&Node{Kind: Ident, Name: head, Parent: at.Parent, Span: before}); !t.Known() {
+			t = Type{Name: head, Static: true}
 		}
 	}
-	for name := range strings.SplitSeq(rest, ".") {
-		if name != "" {
-			t = f.typeOfMember(t, name, at)
-		}
-	}
+	f.paths[key] = t
 	return t
 }
 

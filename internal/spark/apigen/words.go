@@ -51,11 +51,15 @@ func (h history) clauses(b breakage, audience byte, ways map[string]map[string]b
 		name += " " + keyword
 	}
 	reach := append(slices.Collect(maps.Keys(ways[owner])), simpleName(owner))
-	if !strings.Contains(b.name, "#") && !isPython(b.name) || strings.HasSuffix(b.name, "<init>") {
+	switch isPackage := slices.ContainsFunc(h, func(a *api) bool { return a.packages[b.name] != "" }); {
+	case !isSpark(b.name) && isPackage:
+		return []string{name + " " + b.name + "."}
+	case !isSpark(b.name) && !isUnder(b.name, "scala"):
+		reach = []string{owner + "."}
+	case !strings.Contains(b.name, "#") || strings.HasSuffix(b.name, "<init>"):
 		reach = []string{simpleName(owner)}
-	}
-	if library := libraryWord(owner); len(reach) > maxWays || library != "" && strings.Contains(b.name, "#") && !strings.HasSuffix(b.name, "<init>") {
-		reach = []string{library}
+	case len(reach) > maxWays:
+		reach = []string{libraryWord(owner)}
 	}
 	for i := range reach {
 		reach[i] = strings.TrimSpace(name + " " + reach[i])
@@ -82,10 +86,12 @@ func (h history) ways() map[string]map[string]bool {
 					ways[mentioned] = map[string]bool{}
 				}
 				word := simpleName(name)
-				if word == "apply" {
-					word = simpleName(name[:len(name)-len(".apply")])
+				if isStatic := kind == spark.KindMember && !strings.Contains(name, "#"); isStatic || word == "apply" {
+					word = strings.TrimSuffix(simpleName(name[:len(name)-len(word)-1])+" "+word, " apply")
 				}
-				if kind != spark.KindClass && !strings.HasPrefix(name, mentioned+"#") {
+				// A class leads to its supertypes' type arguments, as an estimator does to its model.
+				leads := kind != spark.KindClass || !slices.ContainsFunc(spark.SplitTypes(columns), func(super string) bool { return rawType(super) == mentioned })
+				if leads && !strings.HasPrefix(name, mentioned+"#") {
 					ways[mentioned][word] = true
 				}
 			}
