@@ -1,0 +1,266 @@
+package sql
+
+import (
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+)
+
+// Attribute is a column of a table or a query. Its Name is in lower case, and empty if Spark makes it up.
+type Attribute struct {
+	Name string
+	Type Type
+}
+
+// catalog knows what the script's own statements say about tables.
+type catalog struct {
+	// changes holds the CREATE, ALTER and DROP statements about each name; under "" those that change the database.
+	changes map[string][]*Statement
+	columns map[*Node][]Attribute
+	scopes  map[*Node]map[string]Type
+	queries map[*Node]map[string]*Node
+	depth   int
+}
+
+func (c *catalog) record(s *Statement) {
+	if s.Verb == "use" || s.Object == "table" || s.Object == "view" {
+		if s.Verb == "cache" && s.Query == nil || s.Verb == "alter" && (s.Rest.Has("partition") || s.Rest.Has("tblproperties")) {
+			return
+		}
+		put(&c.changes, s.Name, append(c.changes[s.Name], s))
+	}
+}
+
+func put[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = value
+}
+
+// Definition returns the statement that made a table or view, if the script shows that it still holds at an offset.
+func (s *Script) Definition(name string, offset int) *Statement {
+	last := func(name string) *Statement {
+		all := s.catalog.changes[name]
+		if i := sort.Search(len(all), func(i int) bool { return all[i].End > offset }); i > 0 {
+			return all[i-1]
+		}
+		return nil
+	}
+	made, use := last(name), last("")
+	if !made.Creates("table") && !made.Creates("view") || use != nil && use.Start > made.Start && !made.Temporary() {
+		return nil
+	}
+	return made
+}
+
+// TableColumns returns the columns that a CREATE statement gives, or nil if they are not all known.
+func (s *Script) TableColumns(made *Statement) (columns []Attribute) {
+	if made == nil {
+		return nil
+	}
+	if made.Query != nil {
+		if made.Rest.Are(0, "(") || made.Rest.Has("partitioned") {
+			return nil
+		}
+		return s.ColumnsOf(made.Query)
+	}
+	for _, list := range []Tokens{made.Rest.Inside(0), made.Rest.Inside(made.Rest.After("partitioned", "by"))} {
+		for entry := range list.Entries() {
+			name, next := entry.NameAt(0)
+			if next != 1 || entry[0].Kind == HoleToken {
+				return nil
+			}
+			column := Attribute{name, ParseType(entry.At(1).Text)}
+			if entry.IsAny(2, "(", "<") {
+				column.Type = ParseType(typeText(entry[1:min(len(entry), 8)]))
+			}
+			// A partition column that is only named moves to the end.
+			if i := slices.IndexFunc(columns, func(c Attribute) bool { return len(entry) == 1 && c.Name == name }); i >= 0 {
+				column, columns = columns[i], slices.Delete(columns, i, i+1)
+			}
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+// NamedQuery returns the Alias of the WITH query that a Table refers to, or nil.
+func (s *Script) NamedQuery(name string, from *Node) *Node {
+	for block := from.Block(); block != nil; block = block.Block() {
+		with := block.Parent.Arg(0).Arg(0)
+		if !with.Is(Clause, "with") {
+			continue
+		}
+		if s.catalog.queries[with] == nil {
+			named := map[string]*Node{}
+			for _, alias := range with.Args {
+				named[strings.ToLower(alias.Name)] = alias
+			}
+			put(&s.catalog.queries, with, named)
+		}
+		if alias := s.catalog.queries[with][name]; alias != nil && alias.End <= from.Start {
+			return alias
+		}
+	}
+	return nil
+}
+
+// ColumnsOf returns the columns of a query or of an item of FROM, or nil if they are not all known.
+func (s *Script) ColumnsOf(n *Node) []Attribute {
+	columns, seen := s.catalog.columns[n]
+	if !seen && n != nil && s.catalog.depth < MaxDepth {
+		s.catalog.depth++
+		columns = s.findColumns(n)
+		s.catalog.depth--
+		put(&s.catalog.columns, n, columns)
+	}
+	return columns
+}
+
+func (s *Script) findColumns(n *Node) (columns []Attribute) {
+	switch n.Kind {
+	case Table:
+		if named := s.NamedQuery(n.Name, n); named != nil {
+			return s.ColumnsOf(named)
+		}
+		if made := s.Definition(n.Name, n.Start); made != nil {
+			return s.TableColumns(made)
+		}
+	case Paren:
+		return s.ColumnsOf(n.Arg(0))
+	case Call:
+		if n.Name == "range" {
+			return []Attribute{{"id", Type{Family: Bigint}}}
+		}
+	case Alias:
+		columns = s.ColumnsOf(n.Arg(0))
+		if names := n.Args[1:]; len(names) > 0 {
+			renamed := make([]Attribute, len(names))
+			copy(renamed, columns)
+			for i, name := range names {
+				renamed[i].Name = strings.ToLower(name.Name)
+			}
+			return renamed
+		}
+	case Values, Query:
+		for i, part := range n.Args {
+			next := s.rowColumns(part)
+			if i == 0 {
+				columns = slices.Clone(next)
+			}
+			if len(next) != len(columns) {
+				return nil
+			}
+			for k := range next {
+				columns[k].Type = widen(columns[k].Type, next[k].Type)
+			}
+		}
+	}
+	return columns
+}
+
+// Row returns the values in one row of VALUES.
+func (n *Node) Row() []*Node {
+	if n = n.Unaliased(); n.Is(Paren) {
+		return n.Args
+	}
+	return []*Node{n}
+}
+
+// rowColumns takes a Block or a row of VALUES.
+func (s *Script) rowColumns(n *Node) (columns []Attribute) {
+	if n.Kind != Block {
+		for i, value := range n.Row() {
+			columns = append(columns, Attribute{"col" + strconv.Itoa(i+1), s.TypeOf(value)})
+		}
+		return columns
+	}
+	if inner := n.Items(""); len(inner) == 1 {
+		return s.ColumnsOf(inner[0])
+	}
+	for _, item := range n.Items("select") {
+		switch item.Kind {
+		case Star:
+			expanded := s.Expand(item)
+			if expanded == nil {
+				return nil
+			}
+			columns = append(columns, expanded...)
+		case Hole, Other:
+			return nil
+		case Alias, Column:
+			columns = append(columns, Attribute{strings.ToLower(item.LastName()), s.TypeOf(item)})
+		default:
+			columns = append(columns, Attribute{Type: s.TypeOf(item)})
+		}
+		if len(columns) > maxColumns {
+			return nil
+		}
+	}
+	return columns
+}
+
+// maxColumns ends the growth of stars over stars.
+const maxColumns = 5000
+
+// Sources returns the items of a Block's FROM and JOIN clauses.
+func (n *Node) Sources() (sources []*Node) {
+	if n != nil {
+		for _, clause := range n.Args {
+			if clause.Is(Clause, "from", "join") {
+				sources = append(sources, clause.Args...)
+			}
+		}
+	}
+	return sources
+}
+
+// SourceName returns what qualifies the columns of an item of FROM.
+func (n *Node) SourceName() string {
+	if n.Is(Alias) || n.Is(Table) {
+		return strings.ToLower(n.LastName())
+	}
+	return ""
+}
+
+// Expand returns the columns that a Star stands for, or nil if they are not all known.
+func (s *Script) Expand(star *Node) []Attribute {
+	sources := star.Block().Sources()
+	if star.Name != "" {
+		sources = slices.DeleteFunc(sources, func(source *Node) bool { return !strings.EqualFold(source.SourceName(), star.Name) })
+	}
+	if len(sources) != 1 || star.Block().Find("lateral view", "pivot") != nil {
+		return nil
+	}
+	return s.ColumnsOf(sources[0])
+}
+
+func (s *Script) columnType(column *Node) Type {
+	block := column.Block()
+	if block == nil || column.Has(Bound) {
+		return Type{}
+	}
+	scope, seen := s.catalog.scopes[block]
+	if !seen {
+		scope = map[string]Type{}
+		put(&s.catalog.scopes, block, scope)
+		for _, item := range block.Items("select") {
+			if item.Is(Alias) && !item.Arg(0).Is(Column, item.Name) {
+				scope[" "+strings.ToLower(item.Name)] = Type{}
+			}
+		}
+		for _, source := range block.Sources() {
+			for _, attribute := range s.ColumnsOf(source) {
+				scope[attribute.Name], scope[source.SourceName()+"."+attribute.Name] = attribute.Type, attribute.Type
+			}
+		}
+	}
+	name := strings.ToLower(column.Name)
+	// After SELECT, an alias may hide the column; the scope holds aliases after a blank.
+	if _, hidden := scope[" "+name]; hidden && column.Clause().Is(Clause, "having", "order by", "sort by", "cluster by", "distribute by") {
+		return Type{}
+	}
+	return scope[name]
+}
