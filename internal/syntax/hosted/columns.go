@@ -1,0 +1,326 @@
+package hosted
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"sparklift/internal/edit"
+	"sparklift/internal/source"
+	"sparklift/internal/syntax"
+	"sparklift/internal/syntax/sql"
+)
+
+// The calls that stand for a dateFormat or timestampFormat option. Their one argument is the pattern.
+const (
+	ReadOption  = "read option"
+	WriteOption = "write option"
+)
+
+// program reads Column expressions as the SQL that they stand for.
+type program struct {
+	follower
+	script  *sql.Script
+	lowered map[*syntax.Node]*sql.Node
+	origins map[*sql.Node]*syntax.Node
+	// used holds the nodes that are operands of others.
+	used map[*sql.Node]bool
+}
+
+// Columns returns the program's calls of Spark's functions, and its casts and operations on Columns.
+func Columns(f *syntax.File) *sql.Script {
+	p := &program{
+		follower: follower{File: f, uses: map[*syntax.Node]usage{}}, script: sql.New(string(f.Text)),
+		lowered: map[*syntax.Node]*sql.Node{}, origins: map[*sql.Node]*syntax.Node{}, used: map[*sql.Node]bool{},
+	}
+	p.script.Code, p.script.Settings = p, Settings(f)
+	var found []*sql.Node
+	for _, kind := range []syntax.Kind{syntax.Call, syntax.Binary, syntax.Index} {
+		for _, n := range f.All(kind) {
+			if lowered := p.operation(n); lowered != nil {
+				found = append(found, lowered)
+			}
+		}
+	}
+	for _, n := range found {
+		if !p.used[n] {
+			p.enclose(n)
+		}
+	}
+	p.options()
+	p.script.Link()
+	return p.script
+}
+
+// enclose puts an outermost expression into the clause that says what becomes of its name.
+func (p *program) enclose(n *sql.Node) {
+	clause := "select"
+	switch contextOf(p.File, p.origins[n]) {
+	case asCondition:
+		clause = "where"
+	case asValue:
+		clause = "order by"
+	}
+	block := p.script.Add(sql.Block, "", n.Span, p.script.Add(sql.Clause, clause, n.Span, n))
+	p.script.Add(sql.Query, "", n.Span, block)
+}
+
+func (p *program) add(kind sql.Kind, name string, origin *syntax.Node, args ...*sql.Node) *sql.Node {
+	for _, arg := range args {
+		p.used[arg] = true
+	}
+	n := p.script.Add(kind, name, origin.Span, args...)
+	p.origins[n] = origin
+	return n
+}
+
+// operation returns nil for what is no function call, cast or operation on Columns.
+func (p *program) operation(n *syntax.Node) *sql.Node {
+	lowered, seen := p.lowered[n]
+	if seen {
+		return lowered
+	}
+	switch {
+	case n.Is(syntax.Binary) && n.Value != nil:
+		lowered = p.binary(n, n.Name, n.Target, n.Value)
+	case n.Is(syntax.Index) && len(n.Args) == 1 && p.isColumn(n.Target):
+		lowered = p.add(sql.Index, "", n, p.operand(n.Target, false), p.operand(n.Args[0], true))
+	case n.Is(syntax.Call) && n.Target != nil:
+		lowered = p.call(n)
+	}
+	p.lowered[n] = lowered
+	return lowered
+}
+
+func (p *program) isColumn(n *syntax.Node) bool {
+	return n != nil && (p.operation(n.Bare()) != nil || p.TypeOf(n).Is("Column"))
+}
+
+func operatorOf(name string) string {
+	switch name {
+	case "===", "==", "equalTo":
+		return "="
+	case "=!=", "!=", "notEqual":
+		return "<>"
+	case "<", "<=", ">", ">=", "+", "-", "*", "/", "%":
+		return name
+	}
+	if i := slices.Index([]string{"lt", "leq", "gt", "geq", "plus", "minus", "multiply", "divide", "mod"}, name); i >= 0 {
+		return [...]string{"<", "<=", ">", ">=", "+", "-", "*", "/", "%"}[i]
+	}
+	return ""
+}
+
+func (p *program) binary(n *syntax.Node, name string, left, right *syntax.Node) *sql.Node {
+	operator := operatorOf(name)
+	if operator == "" || !p.isColumn(left) && (p.Language != source.Python || p.ValueOf(left).Is(syntax.String) || !p.isColumn(right)) {
+		return nil
+	}
+	return p.add(sql.Binary, operator, n, p.operand(left, true), p.operand(right, true))
+}
+
+func (p *program) call(n *syntax.Node) *sql.Node {
+	callee, first := n.Target, n.Arg(0, "")
+	name := callee.Name
+	if imported := p.DeclarationOf(callee); imported.Is(syntax.Import) {
+		name = imported.Path[strings.LastIndexByte(imported.Path, '.')+1:]
+	}
+	if sql.IsBuiltIn(name) {
+		if owner, _ := p.MemberOf(callee); owner.Is("functions") {
+			return p.function(n, name)
+		}
+	}
+	if first == nil || len(n.Args) != 1 {
+		return nil
+	}
+	if p.Language == source.Scala && callee.Is(syntax.Call) && p.operation(callee) != nil { // split(s, ",")(1)
+		return p.add(sql.Index, "", n, p.operand(callee, false), p.operand(first, true))
+	}
+	if !callee.Is(syntax.Select) {
+		return nil
+	}
+	switch name {
+	case "cast", "astype":
+		if p.isColumn(callee.Target) {
+			return p.add(sql.Cast, p.typeName(first), n, p.operand(callee.Target, false))
+		}
+	case "getItem":
+		if p.isColumn(callee.Target) {
+			return p.add(sql.Index, "", n, p.operand(callee.Target, false), p.operand(first, true))
+		}
+	case "otherwise":
+		if when := callee.Target.Bare(); when.Is(syntax.Call) && when.Target.Name == "when" && len(when.Args) == 2 {
+			if owner, _ := p.MemberOf(when.Target); owner.Is("functions") {
+				return p.add(sql.Call, "if", n, p.operand(when.Args[0], false), p.operand(when.Args[1], true), p.operand(first, true))
+			}
+		}
+	default:
+		return p.binary(n, name, callee.Target, first)
+	}
+	return nil
+}
+
+// typeName reads "int", IntegerType or DecimalType(10, 2).
+func (p *program) typeName(n *syntax.Node) string {
+	if name, _, ok := p.PlainString(n); ok {
+		return strings.ToLower(strings.ReplaceAll(name, " ", ""))
+	}
+	n = p.ValueOf(n)
+	name := strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(n.Callee().Name, "create"), "Type"))
+	precision, sized := p.NumberOf(n.Arg(0, "precision"))
+	if scale, scaled := p.NumberOf(n.Arg(1, "scale")); sized && scaled {
+		return name + "(" + strconv.Itoa(int(precision)) + "," + strconv.Itoa(int(scale)) + ")"
+	} else if len(n.Args) > 0 || !strings.HasSuffix(n.Callee().Name, "Type") {
+		return ""
+	}
+	return name
+}
+
+// takesValue reports whether a string in that place of a call is a value, and not the name of a column.
+func takesValue(function string, position int) bool {
+	switch function {
+	case "date_trunc", "format_string", "concat_ws", "schema_of_json":
+		return position == 0
+	case "date_format", "to_date", "to_timestamp", "unix_timestamp", "from_unixtime", "trunc", "next_day", "from_utc_timestamp", "to_utc_timestamp",
+		"split", "regexp_replace", "regexp_extract", "encode", "decode", "lpad", "rpad", "from_json", "element_at", "get_json_object", "array_contains":
+		return position > 0
+	}
+	return false
+}
+
+func (p *program) function(n *syntax.Node, name string) *sql.Node {
+	var args []*sql.Node
+	for i, arg := range n.Args {
+		if arg.Is(syntax.NamedArg) {
+			if (arg.Name == "format" || arg.Name == "tz") != takesValue(name, i) && takesValue(name, 0) != takesValue(name, 1) {
+				return nil // not in the order of the parameters
+			}
+			arg = arg.Value
+		}
+		if arg != nil {
+			args = append(args, p.operand(arg, takesValue(name, i)))
+		}
+	}
+	if name == "create_map" {
+		name = "map"
+	}
+	return p.add(sql.Call, name, n, args...)
+}
+
+// operand lowers any expression; isValue says how Spark takes a string there.
+func (p *program) operand(n *syntax.Node, isValue bool) *sql.Node {
+	if n.Is(syntax.Paren) && n.Value != nil {
+		return p.add(sql.Paren, "", n, p.operand(n.Value, isValue))
+	}
+	if lowered := p.operation(n); lowered != nil {
+		return lowered
+	}
+	held := p.ValueOf(n)
+	if held.Is(syntax.Call) && len(held.Args) == 1 && held.Target.Name == "lit" {
+		if literal := p.literal(n, held.Args[0]); literal != nil {
+			return literal
+		}
+	}
+	if name, ok := p.columnName(held); ok {
+		return p.add(sql.Column, name, n)
+	}
+	lowered := p.literal(n, held)
+	switch {
+	case lowered == nil && p.isColumn(n):
+		return p.add(sql.Hole, "", n)
+	case lowered == nil:
+		lowered = p.add(sql.Hole, "", n)
+	case lowered.Kind == sql.String && !isValue:
+		lowered.Kind = sql.Column
+	}
+	lowered.Flags |= sql.Plain
+	return lowered
+}
+
+func (p *program) literal(n, value *syntax.Node) *sql.Node {
+	if text, ok := p.stringValue(value); ok {
+		return p.add(sql.String, text, n)
+	}
+	if number, ok := p.NumberOf(value); ok {
+		lowered := p.add(sql.Number, strconv.FormatFloat(number, 'f', -1, 64), n)
+		if written := p.Source(p.ValueOf(value)); strings.ContainsAny(written, ".eEdDfF") {
+			lowered.SetType(sql.Type{Family: sql.Double})
+		} else if strings.ContainsAny(written, "lL") {
+			lowered.SetType(sql.Type{Family: sql.Bigint})
+		}
+		return lowered
+	}
+	if value = p.ValueOf(value); value.Is(syntax.Constant) {
+		return p.add(sql.Constant, strings.Replace(strings.ToLower(value.Name), "none", "null", 1), n)
+	}
+	return nil
+}
+
+// stringValue reads a literal without holes.
+func (p *program) stringValue(n *syntax.Node) (string, bool) {
+	if n = p.ValueOf(n); !n.Is(syntax.String) || len(n.Body) > 0 || isColumnLiteral(p.File, n) {
+		return "", false
+	}
+	var text strings.Builder
+	a := assembler{follower: p.follower}
+	a.literal(n, treatment{shared: true})
+	for _, piece := range a.pieces {
+		text.WriteString(piece.text)
+	}
+	return text.String(), true
+}
+
+// columnName reads col("a"), $"a", 'a, df("a"), df["a"] and df.a.
+func (p *program) columnName(n *syntax.Node) (string, bool) {
+	switch {
+	case n.Is(syntax.String) && isColumnLiteral(p.File, n), n.Grammar == "symbol_literal":
+		return strings.Trim(p.Source(n), `$"'`), true
+	case n.Is(syntax.Select) && p.Language == source.Python && n.Dotted() != "":
+		return n.Name, p.TypeOf(n.Target).Is("Dataset")
+	case (n.Is(syntax.Call) || n.Is(syntax.Index)) && len(n.Args) == 1 && n.Target.Dotted() != "":
+		name, plain := p.stringValue(n.Args[0])
+		reads := n.Target.Name == "col" || n.Target.Name == "column" || p.TypeOf(n.Target).Is("Dataset")
+		return name, reads && (plain || n.Args[0].Is(syntax.Ident))
+	}
+	return "", false
+}
+
+// options finds the datetime patterns in option(key, value), in maps of options and in keyword arguments.
+func (p *program) options() {
+	add := func(key string, at, value *syntax.Node) {
+		if value == nil || !strings.EqualFold(key, "dateFormat") && !strings.EqualFold(key, "timestampFormat") {
+			return
+		}
+		if name := p.direction(at.Enclosing(syntax.Call)); name != "" {
+			p.script.Add(sql.Call, name, value.Span, p.operand(value, true))
+		}
+	}
+	for _, n := range p.All(syntax.NamedArg) {
+		add(n.Name, n, n.Value)
+	}
+	for _, n := range p.All(syntax.String) {
+		if n.Len() != len(`"dateFormat"`) && n.Len() != len(`"timestampFormat"`) {
+			continue
+		}
+		siblings := slices.Collect(n.Parent.Children())
+		if next := slices.Index(siblings, n) + 1; next < len(siblings) {
+			add(p.script.Source(edit.Span{Start: n.Start + 1, End: n.End - 1}), n, siblings[next])
+		}
+	}
+}
+
+// direction tells whether the options of a call are for reading or for writing.
+func (p *program) direction(call *syntax.Node) string {
+	if call != nil && call.Target.Name == "Map" {
+		call = call.Enclosing(syntax.Call)
+	}
+	for n := call; n != nil; n = n.Target {
+		switch t := p.TypeOf(n); {
+		case slices.Contains([]string{"read", "readStream", "from_json"}, n.Name) || t.Is("DataFrameReader"):
+			return ReadOption
+		case slices.Contains([]string{"write", "writeStream", "to_json"}, n.Name) || t.Is("DataFrameWriter"):
+			return WriteOption
+		}
+	}
+	return ""
+}

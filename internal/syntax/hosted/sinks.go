@@ -1,0 +1,183 @@
+// Package hosted finds the SQL in a Scala, Java or Python program: the text of its strings, and its Column expressions.
+package hosted
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"sparklift/internal/source"
+	"sparklift/internal/syntax"
+)
+
+// What a string that is only an expression is read after, so that rules see what becomes of its column's name.
+const (
+	asStatement = ""
+	asColumn    = "SELECT "
+	asPart      = "SELECT ${part} " // the name is part of another
+	asCondition = "WHERE "
+	asValue     = "ORDER BY " // the column gets a name elsewhere
+)
+
+// sink is an argument that Spark reads as SQL.
+type sink struct {
+	arg     *syntax.Node
+	context string
+	// braces marks PySpark's own formatting of the text.
+	braces bool
+}
+
+// MayHoldSQL tells without parsing whether a program may hand a string to Spark as SQL.
+func MayHoldSQL(text []byte) bool {
+	if !mentionsSpark(text) {
+		return false
+	}
+	for _, name := range [...]string{"sql", "expr", "selectExpr", "filter", "where"} {
+		for at := 0; ; {
+			n := bytes.Index(text[at:], []byte(name))
+			if n < 0 {
+				break
+			}
+			start := at + n
+			at = start + len(name)
+			if (start == 0 || !isNameByte(text[start-1])) && takesText(text, name, start, at) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// takesText looks at what follows a sink's name. Scala and Java also pass sql itself, as in foreach(spark.sql).
+func takesText(text []byte, name string, start, end int) bool {
+	rest := bytes.TrimLeft(text[end:], " \t")
+	if len(rest) == 0 {
+		return false
+	}
+	if rest[0] != '(' {
+		blank := len(rest) < len(text)-end
+		return blank && (rest[0] == '"' || bytes.HasPrefix(rest, []byte(`s"`))) ||
+			name == "sql" && (rest[0] == ')' || rest[0] == '{') && start > 0 && (text[start-1] == '.' || text[start-1] == ':')
+	}
+	if name != "filter" && name != "where" {
+		return true
+	}
+	// Most of these take a lambda or a Column. One that takes text starts with a literal, or holds a name alone.
+	rest = bytes.TrimLeft(rest[1:], " \t\r\n(")
+	n := 0
+	for n < len(rest) && (isNameByte(rest[n]) || rest[n] == '.') {
+		n++
+	}
+	word, after := string(rest[:n]), bytes.TrimLeft(rest[n:], " \t\r\n")
+	switch {
+	case len(after) == 0 || strings.HasPrefix(word, "_"):
+		return false
+	case after[0] == '"' || after[0] == '\'':
+		return true
+	}
+	return strings.IndexByte(")+%#", after[0]) >= 0 || strings.HasSuffix(word, "format") || word == "condition"
+}
+
+func isNameByte(c byte) bool {
+	return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '_'
+}
+
+func mentionsSpark(text []byte) bool {
+	for _, word := range [...]string{"park", "PARK", "lContext", "LContext", "iveContext", "_context", "Ctx", "selectExpr", "withColumn", "DataFrame", "Dataset", "df", "DF"} {
+		if bytes.Contains(text, []byte(word)) {
+			return true
+		}
+	}
+	return false
+}
+
+func findSinks(f *syntax.File) (sinks []sink) {
+	for _, ref := range f.References("sql", "expr", "selectExpr", "filter", "where") {
+		owner, name := f.MemberOf(ref)
+		call := ref.CallOf()
+		if call == nil {
+			if user := ref.Parent; name == "sql" && user.Is(syntax.Call) && user.Target.Is(syntax.Select) && runsSQL(f, ref, owner) {
+				sinks = append(sinks, sink{arg: user.Target.Target}) // queries.foreach(spark.sql)
+			}
+			continue
+		}
+		switch name {
+		case "sql":
+			if runsSQL(f, ref, owner) {
+				formats := slices.ContainsFunc(call.Args, func(arg *syntax.Node) bool {
+					return arg.Is(syntax.NamedArg) && arg.Name != "args" && arg.Name != "sqlQuery" && arg.Name != "sqlText"
+				})
+				sinks = append(sinks, sink{call.Arg(0, "sqlQuery"), asStatement, formats})
+			}
+		case "expr":
+			if owner.Is("functions") {
+				sinks = append(sinks, sink{arg: call.Arg(0, "str"), context: contextOf(f, call)})
+			}
+		case "selectExpr":
+			for _, arg := range call.Args {
+				sinks = append(sinks, sink{arg: arg, context: asColumn})
+			}
+		default:
+			if len(call.Args) == 1 && (owner.Is("Dataset") || !owner.Known() && ref.Is(syntax.Select) && importsSpark(f)) {
+				sinks = append(sinks, sink{arg: call.Arg(0, "condition"), context: asCondition})
+			}
+		}
+	}
+	sinks = slices.DeleteFunc(sinks, func(s sink) bool { return s.arg == nil })
+	slices.SortStableFunc(sinks, func(a, b sink) int { return cmp.Compare(a.arg.End, b.arg.End) })
+	return sinks
+}
+
+// runsSQL tells Spark's sql from that of DuckDB, jOOQ or the program itself.
+func runsSQL(f *syntax.File, ref *syntax.Node, owner syntax.Type) bool {
+	switch {
+	case owner.Is("SparkSession") || owner.Is("SQLContext"):
+		return true
+	case ref.Kind == syntax.Ident:
+		return !f.DeclarationOf(ref).Is(syntax.Func) && !owner.Static && importsSpark(f)
+	case owner.Static && !owner.IsSpark() || owner.Class != nil:
+		return false
+	}
+	receiver := strings.ToLower(ref.Target.Callee().Name)
+	if strings.Contains(receiver, "spark") || strings.Contains(receiver, "hive") {
+		return true
+	}
+	made := f.ValueOf(ref.Target).Callee()
+	return !owner.Known() && importsSpark(f) && made.Name != "connect" && !strings.HasPrefix(receiver, "con") && !strings.Contains(receiver, "duck")
+}
+
+func importsSpark(f *syntax.File) bool {
+	return slices.ContainsFunc(f.All(syntax.Import), func(n *syntax.Node) bool { return strings.Contains(n.Path, "spark") })
+}
+
+// contextOf says what becomes of the name of a Column expression.
+func contextOf(f *syntax.File, column *syntax.Node) string {
+	context := asColumn
+	for n, steps := column.Outer(), 0; n.Parent != nil && steps < 64; n, steps = n.Parent.Outer(), steps+1 {
+		user := n.Parent
+		method := user.Name
+		if user.Is(syntax.Call) && user.Target != n {
+			method = user.Target.Name
+		}
+		switch {
+		case user.Is(syntax.Call) && user.Target == n, user.Is(syntax.NamedArg), user.Is(syntax.List) && f.Language == source.Python:
+		case user.Is(syntax.Binary) || user.Is(syntax.Unary) || user.Is(syntax.Index):
+			context = asPart
+		case !user.Is(syntax.Call) && !user.Is(syntax.Select):
+			return context
+		case method == "filter" || method == "where" || method == "join":
+			if context == asColumn {
+				return asCondition
+			}
+			return asValue
+		case slices.Contains([]string{"as", "alias", "name", "withColumn", "orderBy", "sort", "sortWithinPartitions", "partitionBy", "repartition"}, method):
+			return asValue
+		case slices.Contains([]string{"select", "agg", "groupBy", "groupby", "rollup", "cube"}, method):
+			return context
+		default:
+			context = asPart
+		}
+	}
+	return context
+}

@@ -1,0 +1,314 @@
+package hosted
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sparklift/internal/edit"
+	"sparklift/internal/source"
+	"sparklift/internal/syntax"
+	"sparklift/internal/syntax/sql"
+)
+
+// Embedded is SQL from a program's strings.
+type Embedded struct {
+	source.Excerpt
+	Borrowed []sql.Borrowed
+}
+
+type piece struct {
+	text string
+	source.Origin
+	// placeholder is set on the first piece of a variable's value, which has so many pieces.
+	placeholder string
+	pieces      int
+}
+
+// assembler works out the text of string expressions.
+type assembler struct {
+	follower
+	pieces []piece
+	holes  []hole
+	// budget bounds the bytes of all texts, which variables that repeat each other could multiply.
+	budget    int
+	lineStart bool
+}
+
+// treatment is what the expressions around a literal do to it.
+type treatment struct {
+	format *format
+	margin byte
+	shared bool
+	// whole marks the text itself, as opposed to a part; home is the expression that the literal is written in.
+	whole bool
+	home  *syntax.Node
+	depth int
+}
+
+// Strings returns the SQL that a program hands to Spark. Sound texts share one excerpt, in which later
+// statements see the tables of earlier ones; a text whose quotes or brackets do not pair stands alone.
+func Strings(f *syntax.File, options sql.Options) []*Embedded {
+	a := assembler{budget: 16*len(f.Text) + 1<<16, follower: follower{
+		File: f, sinkArgs: map[*syntax.Node]bool{}, followed: map[*syntax.Node]bool{}, uses: map[*syntax.Node]usage{},
+	}}
+	sinks := findSinks(f)
+	for _, s := range sinks {
+		a.sinkArgs[s.arg] = true
+	}
+	all, views := []*Embedded{{}}, f.Named("createOrReplaceTempView", "createTempView", "registerTempTable")
+	for _, s := range sinks {
+		for ; len(views) > 0 && views[0].Applied().End <= s.arg.Start; views = views[1:] {
+			if name, _, ok := f.PlainString(views[0].CallOf().Arg(0, "name")); ok { // its columns are no longer known
+				all[0].add([]piece{unwritten("DROP VIEW "+sql.Backquote(name), views[0].NameSpan.Start)})
+			}
+		}
+		a.texts(s.arg, false, func(t text) {
+			if !a.assemble(s, t) {
+				return
+			}
+			var joined strings.Builder
+			for _, p := range a.pieces {
+				joined.WriteString(p.text)
+			}
+			into := all[0]
+			if script, err := sql.Lex(joined.String(), options); err != nil || script.Damage != nil {
+				into = &Embedded{}
+				all = append(all, into)
+			}
+			into.add(a.pieces)
+		})
+	}
+	return slices.DeleteFunc(all, func(e *Embedded) bool { return len(e.Text) == 0 })
+}
+
+func unwritten(text string, at int) piece {
+	return piece{text: text, Origin: source.Origin{Span: edit.Span{Start: at, End: at}}}
+}
+
+func (e *Embedded) add(pieces []piece) {
+	e.Language = source.SQL
+	for i, p := range pieces {
+		if p.placeholder != "" {
+			span := edit.Span{Start: len(e.Text), End: len(e.Text)}
+			for _, part := range pieces[i : i+p.pieces] {
+				span.End += len(part.text)
+			}
+			e.Borrowed = append(e.Borrowed, sql.Borrowed{Span: span, Placeholder: p.placeholder})
+		}
+		e.Append(p.text, p.Origin)
+	}
+	end := unwritten(" \n;\n", pieces[len(pieces)-1].End)
+	e.Append(end.text, end.Origin)
+}
+
+// assemble fills pieces, and reports whether any of them is written in the program.
+func (a *assembler) assemble(s sink, t text) bool {
+	a.pieces, a.lineStart = append(a.pieces[:0], unwritten(s.context, t.parts[0].Start)), true
+	written := false
+	for i, part := range t.parts {
+		if !a.isText(part, 0) && i == 0 && len(t.parts) == 1 {
+			break
+		}
+		how := treatment{shared: t.shared, whole: len(t.parts) == 1, home: part}
+		if s.braces {
+			how.format = &format{braces: true}
+		}
+		// What is appended under a condition is read like a template's {% if %}.
+		optional := i > 0 && statementList(part) != statementList(t.parts[0])
+		if optional {
+			a.pieces = append(a.pieces, unwritten("{% if %}", part.Start))
+		}
+		if a.value(part, how); optional {
+			a.pieces = append(a.pieces, unwritten("{% endif %}", part.End))
+		}
+		written = written || a.isText(part, 0)
+	}
+	return written
+}
+
+// statementList returns the block or branch in which an expression is evaluated.
+func statementList(n *syntax.Node) *syntax.Node {
+	for n.Parent != nil && n.Kind != syntax.Block && n.Kind != syntax.Class && n.Grammar != "block" && !strings.HasPrefix(n.Grammar, "if_") {
+		n = n.Parent
+	}
+	return n
+}
+
+// keepsText knows the methods that change nothing in SQL but its layout.
+func keepsText(method string) bool {
+	switch method {
+	case "stripMargin", "stripIndent", "stripLineEnd", "trim", "strip", "lstrip", "rstrip", "toString":
+		return true
+	}
+	return false
+}
+
+// unwrap returns the string that a call or operator works on, and notes what it does.
+func (a *assembler) unwrap(n *syntax.Node, how *treatment) *syntax.Node {
+	callee, args := n.Callee(), n.Args
+	formats := func(template *syntax.Node, braces bool, args []*syntax.Node) *syntax.Node {
+		if how.format != nil {
+			how.shared = true // formatted twice, so no escape is certain
+		}
+		if how.format = (&format{braces: braces}); !template.Bare().Is(syntax.Ident) {
+			how.format.args = args // a template in a variable may be filled in other ways too
+		}
+		return template
+	}
+	switch {
+	case n.Is(syntax.Binary) && n.Name == "%" && a.Language == source.Python:
+		if args = []*syntax.Node{n.Value}; n.Value.Is(syntax.List) {
+			args = n.Value.Args
+		}
+		return formats(n.Target, false, args)
+	case n.Is(syntax.New) && strings.HasPrefix(n.Target.Dotted(), "StringBu"), n.Is(syntax.Call) && (callee.Name == "dedent" || callee.Name == "cleandoc"):
+		return n.Arg(0, "text")
+	case !callee.Is(syntax.Select):
+	case callee.Dotted() == "String.format" && len(args) > 0:
+		return formats(args[0], false, args[1:])
+	case callee.Name == "format" || callee.Name == "formatted" || callee.Name == "format_map":
+		return formats(callee.Target, a.Language == source.Python, args)
+	case keepsText(callee.Name):
+		if callee.Name == "stripMargin" {
+			if how.margin = '|'; len(args) == 1 && args[0].Len() == len("'#'") {
+				how.margin = a.Text[args[0].Start+1]
+			}
+		}
+		return callee.Target
+	case callee.Name == "replace" || callee.Name == "replaceAll" || callee.Name == "substitute":
+		old, _, plain := a.PlainString(n.Arg(0, ""))
+		// Filling a marker or joining lines leaves a rewrite as it is.
+		how.shared = how.shared || !strings.Contains(old+a.Source(n), `\n`) && (!plain || !strings.ContainsAny(old, "{}<>@#$"))
+		return callee.Target
+	}
+	return nil
+}
+
+const maxTextDepth = 64
+
+// isText reports whether any part of a string expression is written as a literal.
+func (a *assembler) isText(n *syntax.Node, depth int) bool {
+	if a.budget--; n == nil || depth > maxTextDepth || a.budget < 0 {
+		return false
+	}
+	switch n = a.ValueOf(n); {
+	case n.Is(syntax.String):
+		return !isColumnLiteral(a.File, n)
+	case n.Grammar == "concatenated_string":
+		return true
+	case isSum(n):
+		return slices.ContainsFunc(terms(n), func(term *syntax.Node) bool { return a.isText(term, depth+1) })
+	}
+	return a.isText(a.unwrap(n, &treatment{}), depth+1)
+}
+
+func isColumnLiteral(f *syntax.File, n *syntax.Node) bool {
+	return f.Language == source.Scala && f.Text[n.Start] == '$'
+}
+
+func isSum(n *syntax.Node) bool { return n.Is(syntax.Binary) && n.Name == "+" && n.Value != nil }
+
+func terms(sum *syntax.Node) (all []*syntax.Node) {
+	for ; isSum(sum); sum = sum.Target {
+		all = append(all, sum.Value)
+	}
+	all = append(all, sum)
+	slices.Reverse(all)
+	return all
+}
+
+// value adds the pieces of an expression.
+func (a *assembler) value(n *syntax.Node, how treatment) {
+	how.depth++
+	switch bare := n.Bare(); {
+	case bare.Is(syntax.New) && len(bare.Args) == 0: // an empty StringBuilder
+	case bare.Is(syntax.Number) && strings.Trim(bare.Name, "0123456789") == "":
+		a.pieces = append(a.pieces, piece{text: bare.Name, Origin: source.Origin{Span: bare.Span}})
+	case !a.isText(bare, how.depth):
+		a.fill(hole{value: n, written: n.Span}, how, nil)
+	case bare.Is(syntax.String):
+		a.literal(bare, how)
+	case bare.Grammar == "concatenated_string":
+		for _, part := range bare.Body {
+			a.value(part, how)
+		}
+	case isSum(bare):
+		how.whole = false
+		for _, term := range terms(bare) {
+			if term.Dotted() == "" {
+				a.value(term, how)
+			} else {
+				a.fill(hole{value: term, written: term.Span, style: concatenated, home: how.home}, how, nil)
+			}
+		}
+	case a.ValueOf(bare) != bare:
+		a.variable(bare, how)
+	default:
+		a.value(a.unwrap(bare, &how), how)
+	}
+}
+
+func (a *assembler) variable(name *syntax.Node, how treatment) {
+	declaration := a.DeclarationOf(name)
+	how.shared, how.home = how.shared || !a.servesOnly(declaration, name, how.whole), declaration.Value
+	a.value(declaration.Value, how)
+}
+
+// hole is a place at which a program puts a value into a string.
+type hole struct {
+	// value is nil if it is not known which.
+	value   *syntax.Node
+	written edit.Span
+	// style and home say where the hole can be written a second time; the zero style means nowhere.
+	style style
+	home  *syntax.Node
+}
+
+type style uint8
+
+const (
+	interpolated style = iota + 1
+	formatted
+	concatenated
+)
+
+// fill adds a hole's value if that is known, and otherwise a placeholder.
+func (a *assembler) fill(h hole, how treatment, quoting *source.Quoting) {
+	placeholder := fmt.Sprintf("${h%d}", len(a.holes))
+	a.holes, a.lineStart = append(a.holes, h), false
+	first := len(a.pieces)
+	if h.style != 0 && h.value != nil && (a.isText(h.value, how.depth) || a.ValueOf(h.value).Is(syntax.Number)) || h.value.Is(syntax.String) {
+		if value := a.ValueOf(h.value); h.style != concatenated {
+			how.format, how.home = nil, value
+		}
+		how.whole = false
+		if name := h.value.Bare(); a.ValueOf(name) != name {
+			a.variable(name, how)
+		} else {
+			a.value(name, how)
+		}
+	}
+	borrowed := a.pieces[first:]
+	switch {
+	case len(borrowed) == 0 && !a.isText(h.value, how.depth):
+		a.pieces = append(a.pieces, piece{text: placeholder, Origin: source.Origin{Span: h.written, Quoting: quoting}})
+	case len(borrowed) == 1 && !strings.ContainsAny(borrowed[0].text, "( "):
+		// A name or a number: findings and rewrites belong where it is used.
+		borrowed[0] = piece{text: borrowed[0].text, Origin: source.Origin{Span: h.written}, placeholder: placeholder, pieces: 1}
+	case len(borrowed) > 0 && !slices.ContainsFunc(borrowed, func(p piece) bool { return p.placeholder != "" }):
+		borrowed[0].placeholder, borrowed[0].pieces = placeholder, len(borrowed)
+	}
+}
+
+// Settings returns what a program sets with literal keys and values, the values in lower case.
+func Settings(f *syntax.File) map[string]string {
+	settings := map[string]string{}
+	for _, ref := range f.Named("set", "config", "setConf") {
+		key, _, ok := f.PlainString(ref.CallOf().Arg(0, "key"))
+		if value := f.ValueOf(ref.CallOf().Arg(1, "value")); ok && value != nil {
+			settings[key] = strings.ToLower(strings.Trim(f.Source(value), `"'`))
+		}
+	}
+	return settings
+}

@@ -1,0 +1,148 @@
+package hosted
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"sparklift/internal/edit"
+	"sparklift/internal/source"
+	"sparklift/internal/syntax"
+	"sparklift/internal/syntax/sql"
+)
+
+// SetString edits the literal that n holds, unless that serves something else too.
+func (p *program) SetString(n *sql.Node, value string) (edit.Edit, bool) {
+	written := p.origins[n].Bare()
+	for !written.Is(syntax.String) {
+		declaration := p.DeclarationOf(written)
+		switch {
+		case written.Is(syntax.Call) && len(written.Args) == 1: // lit
+			written = written.Args[0].Bare()
+		case declaration.Is(syntax.Var) && declaration.Value != nil && p.servesOnly(declaration, written, false):
+			written = declaration.Value.Bare()
+		default:
+			return edit.Edit{}, false
+		}
+	}
+	s := spellingOf(p.File, written, nil)
+	text, ok := s.write(value)
+	return edit.Replace(s.Content, text), ok
+}
+
+// Translate writes a template with the DataFrame API. Its markers, such as ?1, stay.
+func (p *program) Translate(template, n *sql.Node, operands []*sql.Node) (string, []edit.Edit, bool) {
+	t := translation{program: p, at: p.origins[n], operands: operands, ok: true}
+	code := t.column(template)
+	return code, t.imports, t.ok
+}
+
+type translation struct {
+	*program
+	at       *syntax.Node
+	operands []*sql.Node
+	imports  []edit.Edit
+	ok       bool
+}
+
+// translatable lists the functions that take the same arguments in SQL and in all three languages.
+func translatable(call *sql.Node) bool {
+	return call.Is(sql.Call, "coalesce", "last_day", "date_trunc", "regexp_replace", "nullif", "get", "try_element_at", "try_to_timestamp", "unix_timestamp") ||
+		call.Is(sql.Call, "to_date", "count") && len(call.Args) == 1
+}
+
+func (t *translation) operandAt(n *sql.Node) *sql.Node {
+	if !n.Is(sql.Hole) {
+		return nil
+	}
+	return t.operands[n.Name[1]-'0']
+}
+
+func (t *translation) column(n *sql.Node) string {
+	if operand := t.operandAt(n); operand != nil {
+		if operand.Has(sql.Plain) && operand.IsLiteral() {
+			return t.call("lit", n.Name)
+		}
+		t.ok = t.ok && (!operand.Has(sql.Plain) || t.Language == source.Python && n.Parent.Is(sql.Call) && n.Parent.Arg(0) == n)
+		return n.Name
+	}
+	switch {
+	case n.IsLiteral():
+		return t.call("lit", t.value(n))
+	case n.Is(sql.Cast, "double") && n.Arg(0).Is(sql.String, "NaN"):
+		if t.Language == source.Python {
+			return t.call("lit", `float("nan")`)
+		}
+		return t.call("lit", "Double.NaN")
+	case n.Is(sql.Cast) && n.Has(sql.Try):
+		return t.receiver(n.Arg(0)) + ".try_cast(" + strconv.Quote(n.Name) + ")"
+	case n.Is(sql.Cast):
+		return t.receiver(n.Arg(0)) + ".cast(" + strconv.Quote(n.Name) + ")"
+	case n.Is(sql.Binary, "=", ">"):
+		left, right := t.receiver(n.Arg(0)), t.column(n.Arg(1))
+		spelled := map[source.Language][2]string{source.Scala: {" === ", " > "}, source.Python: {" == ", " > "}, source.Java: {".equalTo(", ".gt("}}
+		if t.Language == source.Java {
+			right += ")"
+		}
+		return left + spelled[t.Language][strings.Index("=>", n.Name)] + right
+	case n.Is(sql.Call, "if"):
+		return t.call("when", t.column(n.Arg(0)), t.column(n.Arg(1))) + ".otherwise(" + t.column(n.Arg(2)) + ")"
+	case translatable(n):
+		var args []string
+		for i, arg := range n.Args {
+			if takesValue(n.Name, i) && arg.IsLiteral() {
+				args = append(args, t.value(arg))
+			} else {
+				args = append(args, t.column(arg))
+			}
+		}
+		return t.call(n.Name, args...)
+	}
+	t.ok = false
+	return ""
+}
+
+func (t *translation) receiver(n *sql.Node) string {
+	if operand := t.operandAt(n); operand != nil && (operand.Is(sql.Binary) || t.origins[operand].Has(syntax.Infix) || t.origins[operand].Is(syntax.Unary)) {
+		return "(" + t.column(n) + ")"
+	}
+	return t.column(n)
+}
+
+func (t *translation) value(n *sql.Node) string {
+	if text, ok := n.Text(); ok {
+		return strconv.Quote(text)
+	}
+	if number, ok := n.Float(); ok {
+		return strconv.FormatFloat(number, 'f', -1, 64)
+	}
+	if t.ok = t.ok && n.Is(sql.Constant, "null"); t.Language == source.Python {
+		return "None"
+	}
+	return "null"
+}
+
+// call names a function as the code around it does, or imports it.
+func (t *translation) call(name string, args ...string) string {
+	module := "org.apache.spark.sql.functions"
+	if t.Language == source.Python {
+		module = "pyspark.sql.functions"
+	}
+	probe := &syntax.Node{Kind: syntax.Ident, Name: name, Parent: t.at.Parent, Span: edit.Span{Start: t.at.Start, End: t.at.Start}}
+	imported := slices.IndexFunc(t.All(syntax.Import), func(n *syntax.Node) bool {
+		return n.Path == module && n.Name != "*" && !n.Has(syntax.Module) && t.Lookup(n.Name, probe) == n
+	})
+	switch owner, _ := t.MemberOf(probe); {
+	case imported >= 0 && (t.at.Callee().Is(syntax.Select) || !owner.Is("functions")):
+		name = t.All(syntax.Import)[imported].Name + "." + name
+	case owner.Is("functions"):
+	case t.Language == source.Java && len(t.Named(name)) == 0:
+		t.imports = append(t.imports, t.AddImport("import static "+module+"."+name+";", t.at)...)
+	case t.Language == source.Java:
+		name = module + "." + name
+	default:
+		spelled, imports := t.Spell(module+"."+name, t.at)
+		name, t.imports = spelled, append(t.imports, imports...)
+	}
+	return name + "(" + strings.Join(args, ", ") + ")"
+}
