@@ -36,6 +36,9 @@ type Config struct {
 type Check struct {
 	Exclude []string `toml:"exclude"`
 	Ignore  []string `toml:"ignore"`
+	// SparkSQL and OtherSQL settle which engine files of SQL are for.
+	SparkSQL []string `toml:"spark_sql"`
+	OtherSQL []string `toml:"other_sql"`
 }
 
 // Dir returns the folder that the file's relative paths start from.

@@ -16,6 +16,7 @@ type Checker struct {
 	Rules     []*Rule
 	Migration spark.Migration
 	Project   Project
+	Engines   Engines
 	// Exhaustive runs every rule on every text, to test that Rule.Words hide nothing.
 	Exhaustive bool
 
@@ -50,8 +51,13 @@ func (c *Checker) newPass(path string, language source.Language, text []byte) *P
 }
 
 func (c *Checker) run(p *Pass, mustParse bool) (err error) {
-	rules := c.rulesFor(p.Language, p.Text)
-	if p.Language.In(source.Code) && (len(rules) > 0 || mustParse) {
+	rules, hostsSQL := c.rulesFor(p.Language, p.Text), c.mayHostSQL(p)
+	if p.Language == source.SQL {
+		if rules, err = c.readSQL(p, rules); len(rules) == 0 {
+			return err
+		}
+	}
+	if p.Language.In(source.Code) && (len(rules) > 0 || hostsSQL || mustParse) {
 		if p.File, err = syntax.Parse(p.Language, p.Text); err != nil {
 			return err
 		}
@@ -64,6 +70,15 @@ func (c *Checker) run(p *Pass, mustParse bool) (err error) {
 	}
 	for _, p.rule = range rules {
 		p.rule.Run(p)
+	}
+	if hostsSQL {
+		if err := c.runHostedSQL(p, mustParse); err != nil {
+			return err
+		}
+	}
+	if p.Language == source.SQL {
+		p.finishSQL()
+		return nil
 	}
 	if p.File == nil {
 		p.findings = Suppress(p.Text, p.findings)
@@ -78,7 +93,7 @@ func (c *Checker) run(p *Pass, mustParse bool) (err error) {
 // runWithin checks an excerpt of the host's text, and adds its findings to the host's.
 func (c *Checker) runWithin(host *Pass, excerpt *source.Excerpt, mustParse bool) error {
 	inner := c.newPass(host.Path, excerpt.Language, excerpt.Text)
-	inner.inNotebook = host.inNotebook
+	inner.inNotebook, inner.sql.host = host.inNotebook, host
 	if err := c.run(inner, mustParse); err != nil {
 		return err
 	}
@@ -108,6 +123,9 @@ func hostFix(excerpt *source.Excerpt, fix *Fix) *Fix {
 
 // rulesFor returns the rules whose words stand in text.
 func (c *Checker) rulesFor(language source.Language, text []byte) (rules []*Rule) {
+	if language == source.SQL { // it is parsed faster than it is searched
+		return slices.DeleteFunc(slices.Clone(c.Rules), func(rule *Rule) bool { return rule.Run == nil || !language.In(rule.Languages) })
+	}
 	build, _ := c.filters.LoadOrStore(language, sync.OnceValue(func() *wordFilter {
 		filter := &wordFilter{}
 		for i, rule := range c.Rules {

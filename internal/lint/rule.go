@@ -57,6 +57,7 @@ type Pass struct {
 	rule     *Rule
 	findings []Finding
 	damage   int
+	sql      sqlState
 	// inNotebook is set for a notebook and its cells, where the kernel has made a session.
 	inNotebook bool
 	shared     map[string]any

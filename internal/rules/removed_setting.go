@@ -12,7 +12,7 @@ import (
 )
 
 var removedSetting = &lint.Rule{
-	ID: "removed-setting", Severity: lint.Error, Languages: settingLanguages,
+	ID: "removed-setting", Severity: lint.Error, Languages: settingLanguages | source.SQL,
 	Summary: "A setting that the new Spark refuses or ignores",
 	Doc: "Spark throws when a removed SQL setting has any value but its last default, which it compares exactly: `False` is not `false`. " +
 		"It throws from `conf.set` and `SET` at once, and at the first query if the setting was there at start-up. That is an error. " +
@@ -23,7 +23,7 @@ var removedSetting = &lint.Rule{
 }
 
 var deprecatedSetting = &lint.Rule{
-	ID: "deprecated-setting", Severity: lint.Note, Languages: settingLanguages,
+	ID: "deprecated-setting", Severity: lint.Note, Languages: settingLanguages | source.SQL,
 	Summary: "A setting that still works, but is deprecated or has a new name",
 	Doc:     "The key works on the target. `--select deprecated-setting` renames it where its successor takes the same values.",
 	Words:   retiredKeyWords,

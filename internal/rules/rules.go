@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sparklift/internal/lint"
+	"sparklift/internal/rules/sqlrules"
 )
 
 // All returns every rule, by id.
@@ -46,6 +47,7 @@ func All() []*lint.Rule {
 		writeMeaning,
 	}
 	all = append(all, buildRules()...)
+	all = append(all, sqlrules.All()...)
 	slices.SortFunc(all, func(a, b *lint.Rule) int { return strings.Compare(a.ID, b.ID) })
 	return all
 }

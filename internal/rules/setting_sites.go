@@ -46,6 +46,8 @@ func settingsIn(p *lint.Pass) []setting {
 	switch p.Language {
 	case source.Properties:
 		return propertySettings(p.Text)
+	case source.SQL:
+		return sqlSettings(p)
 	case source.Shell:
 		return scriptSettings(p.Text, p.Script)
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 var startupSetting = &lint.Rule{
-	ID: "startup-setting", Severity: lint.Error, Languages: source.Code,
+	ID: "startup-setting", Severity: lint.Error, Languages: source.Code | source.SQL,
 	Summary: "A setting of the cluster, set on a session that already runs",
 	Doc: "Spark 2 let `spark.conf.set`, `setConf` and `SET` take a key such as `spark.executor.memory`, and ignored it, since it reads those " +
 		"once at start-up. From 3.0 they throw. The fix removes the call, which keeps what the job did; if the value was meant to count, " +
@@ -22,8 +22,10 @@ var startupSetting = &lint.Rule{
 		}
 		for _, s := range settingsIn(p) {
 			if since, refused := p.StartupOnly(s.key); refused && s.live {
+				compat, _ := p.CompatSetting("spark.sql.legacy.setCommandRejectsSparkCoreConfs")
 				p.Report(lint.Finding{
-					Span: s.keyAt, Message: fmt.Sprintf("setting %s on a running session throws since Spark %s", s.key, since),
+					Setting: compat.String(),
+					Span:    s.keyAt, Message: fmt.Sprintf("setting %s on a running session throws since Spark %s", s.key, since),
 					Remedy: "It had no effect there. Remove it, or set it before the session starts.",
 					Fix:    s.removal(lint.Fix{Safe: true, RunsOnOld: true}),
 				})

@@ -3,6 +3,7 @@ package spark
 import (
 	_ "embed"
 	"slices"
+	"strings"
 )
 
 // CompatSetting makes the new Spark behave as the old one did.
@@ -14,7 +15,8 @@ type CompatSetting struct {
 	Default bool
 }
 
-func (s CompatSetting) String() string { return s.Key + "=" + s.Value }
+// String returns key=value, or "" for no setting.
+func (s CompatSetting) String() string { return strings.Trim(s.Key+"="+s.Value, "=") }
 
 //go:embed compat.tsv
 var compatTable string
@@ -35,4 +37,14 @@ func AllCompat(m Migration) (settings []CompatSetting) {
 		}
 	}
 	return settings
+}
+
+// CompatSetting returns the migration's setting with a key.
+func (m Migration) CompatSetting(key string) (CompatSetting, bool) {
+	settings := AllCompat(m)
+	i := slices.IndexFunc(settings, func(s CompatSetting) bool { return s.Key == key })
+	if i < 0 {
+		return CompatSetting{}, false
+	}
+	return settings[i], true
 }

@@ -50,12 +50,19 @@ func Open(dir string, cfg *config.Config, selection Selection) (*Project, error)
 	if err != nil {
 		return nil, fmt.Errorf("%s: [check] exclude: %w", cfg.Path, err)
 	}
+	var engines lint.Engines
+	if engines.Spark, err = source.NewGlobs(cfg.Dir(), cfg.Check.SparkSQL); err != nil {
+		return nil, fmt.Errorf("%s: [check] spark_sql: %w", cfg.Path, err)
+	}
+	if engines.Other, err = source.NewGlobs(cfg.Dir(), cfg.Check.OtherSQL); err != nil {
+		return nil, fmt.Errorf("%s: [check] other_sql: %w", cfg.Path, err)
+	}
 	if err := build.CheckJarSuffix(selection.JarSuffix); err != nil {
 		return nil, err
 	}
 	p := &Project{
 		Dir:       dir,
-		Checker:   &lint.Checker{Rules: chosen, Migration: spark.Migration{From: spark.DefaultMigration().From, To: selection.Migration.To}},
+		Checker:   &lint.Checker{Rules: chosen, Engines: engines, Migration: spark.Migration{From: spark.DefaultMigration().From, To: selection.Migration.To}},
 		Walker:    source.Walker{Exclude: exclude, Want: source.IsSource},
 		selection: selection,
 	}

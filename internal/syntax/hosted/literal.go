@@ -143,7 +143,9 @@ func (a *assembler) literal(n *syntax.Node, how treatment) {
 	s := spellingOf(a.File, n, how.format)
 	quoting, content := a.quoting(n, s, how), string(a.Text[s.Content.Start:s.Content.End])
 	a.budget -= len(content)
-	span := func(from, to int) edit.Span { return edit.Span{Start: s.Content.Start + from, End: s.Content.Start + to} }
+	span := func(from, to int) edit.Span {
+		return edit.Span{Start: s.Content.Start + from, End: s.Content.Start + to}
+	}
 	add := func(text string, from, to int) {
 		if text != "" {
 			a.pieces = append(a.pieces, piece{text: text, Origin: source.Origin{Span: span(from, to), Quoting: quoting}})

@@ -16,8 +16,13 @@ type Evidence struct {
 	At    Token
 }
 
-// EvidenceOf looks at a file's name and tokens.
-func EvidenceOf(file string, ts Tokens) (e Evidence) {
+// evidenceSize is how much of a file is searched for signs; a database dump shows them at once.
+const evidenceSize = 256 << 10
+
+// EvidenceOf looks at a file's name and first tokens.
+func EvidenceOf(file string, text []byte) (e Evidence) {
+	script, _ := Lex(string(text[:min(len(text), evidenceSize)]), Options{Spark2: true}) // past a limit, the tokens before it count
+	ts := script.Tokens
 	file = strings.ToLower(filepath.ToSlash(file))
 	if e.Spark = path.Ext(file) == ".hql"; isMigration(file) {
 		e.Other, e.At = "its name is that of a schema migration", ts.At(0)

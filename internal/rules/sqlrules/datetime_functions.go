@@ -1,0 +1,142 @@
+package sqlrules
+
+import (
+	"slices"
+	"strings"
+
+	"sparklift/internal/lint"
+	"sparklift/internal/syntax/sql"
+)
+
+var extractSecond = rule{
+	id: "extract-second", severity: lint.Warning, since: "3.0",
+	summary: "EXTRACT(SECOND ...) gives a decimal with the fraction",
+	doc:     "It gave a whole number. The fix calls `second`, which still does.",
+	run: func(p *pass) {
+		for _, call := range p.Calls("extract") {
+			if call.Arg(0).Is(sql.Constant, "second") && len(call.Args) == 2 {
+				p.report(finding{at: call, message: "EXTRACT(SECOND ...) is a decimal with the fraction", remedy: "Use second().", fix: p.rewrite(call, "second(?1)", call.Arg(1))})
+			}
+		}
+	},
+}
+
+const milliseconds = "date_trunc('MILLISECOND', ?0)"
+
+var clockPrecision = rule{
+	id: "clock-precision", severity: lint.Note, since: "3.0",
+	summary: "current_timestamp has microseconds",
+	doc: "Spark 2 stopped at milliseconds. It is a warning where the time becomes text or a number, whose length then changes, " +
+		"and a note where it is stored. The fix cuts it to milliseconds.",
+	run: func(p *pass) {
+		for _, call := range p.Calls("current_timestamp", "now") {
+			f, user := finding{at: call, message: "the clock gives microseconds, not milliseconds,"}, call.User()
+			switch family := p.FamilyOf(user); {
+			case user.Is(sql.Cast) && (family == sql.Text || family == sql.Decimal || family == sql.Double) || user.Is(sql.Call, "concat", "concat_ws", "length", "hash") || user.Is(sql.Binary, "||"):
+				if cut := user.User(); cut.Is(sql.Call, "substr", "substring", "left") {
+					continue
+				}
+				f.severity, f.fix = lint.Warning, p.rewrite(call, milliseconds).needing("3.0")
+			case call.Item.Unaliased() != call || !call.Clause().Is(sql.Clause, "select"):
+				continue
+			}
+			p.report(f)
+		}
+	},
+}
+
+var truncUnit = rule{
+	id: "trunc-unit", severity: lint.Warning, since: "3.0", code: "trunc quarter,trunc week,date_trunc millisecond,date_trunc microsecond",
+	summary: "trunc and date_trunc know units that gave NULL",
+	doc:     "`trunc` now takes `WEEK` and `QUARTER`, and `date_trunc` takes `MILLISECOND` and `MICROSECOND`. The old NULL was hardly meant, so there is no fix.",
+	run: func(p *pass) {
+		for _, call := range p.Calls("trunc", "date_trunc") {
+			position, added := 1, []string{"week", "quarter"}
+			if call.Name == "date_trunc" {
+				position, added = 0, []string{"millisecond", "microsecond"}
+			}
+			unit, _ := call.Arg(position).Text()
+			if slices.Contains(added, strings.ToLower(unit)) && !call.Arg(1).Is(sql.Call, "current_timestamp", "now") {
+				p.report(finding{at: call, message: call.Name + " to a " + strings.ToLower(unit) + " gives a value, not NULL,", remedy: "Check what relied on the NULL."})
+			}
+		}
+	},
+}
+
+var datetimeComparison = rule{
+	id: "datetime-string-comparison", severity: lint.Note, since: "3.0", setting: "legacy.typeCoercion.datetimeToString.enabled",
+	summary: "A date or timestamp is compared with a string as a point in time",
+	doc: "Spark 2 compared both as text; now the string is cast, and one that is no date makes the result NULL. So `ts > '2020-01-01'` no longer " +
+		"takes midnight, and `d >= '20190301'`, `d <= '2019-02-31'` and `d <> ''` lose all rows.\n\n" +
+		"It is a warning with a fix where the operand is known to be a date or timestamp, and otherwise a note.",
+	run: func(p *pass) {
+		for _, n := range p.All(sql.Binary) {
+			if n.IsComparison() {
+				for i, side := range sides(n) {
+					operator := n.Name
+					if i == 1 && operator != "<=>" {
+						operator = strings.NewReplacer("<>", "<>", "<", ">", ">", "<").Replace(operator)
+					}
+					checkDatetimeComparison(p, n, side[0], comparand{operator, side[1]})
+				}
+			}
+		}
+		for _, n := range p.All(sql.Between) {
+			checkDatetimeComparison(p, n, n.Arg(0), comparand{">=", n.Arg(1)}, comparand{"<=", n.Arg(2)})
+		}
+	},
+}
+
+type comparand struct {
+	operator string
+	*sql.Node
+}
+
+func checkDatetimeComparison(p *pass, n, operand *sql.Node, others ...comparand) {
+	family := p.FamilyOf(operand)
+	if !p.mayBe(operand, sql.Date, sql.Timestamp) {
+		return
+	}
+	differs, certain, allText := false, false, true
+	for _, other := range others {
+		text, literal := other.Text()
+		allText = allText && p.FamilyOf(other.Node) == sql.Text
+		switch {
+		case literal && family == sql.Unknown:
+			_, isDay := parseDay(text)
+			looksLikeDate := isDay || text == "" || len(text) >= 6 && strings.Trim(text, "0123456789-/: ") == ""
+			differs = differs || looksLikeDate && (comparesOtherwise(sql.Date, other.operator, text) || comparesOtherwise(sql.Timestamp, other.operator, text))
+		case literal && comparesOtherwise(family, other.operator, text):
+			differs, certain = true, true
+		case !literal:
+			differs = differs || family != sql.Unknown && p.FamilyOf(other.Node) == sql.Text
+		}
+	}
+	if !differs {
+		return
+	}
+	f := finding{
+		at: n, severity: noteUnless(certain, lint.Warning), message: "a DATE or TIMESTAMP is compared with a string as a point in time, not as text,",
+		remedy: "Cast it to STRING to keep the old result, or write a full date or time.",
+	}
+	// Spark 2 tested a timestamp for equality as one.
+	if certain && allText {
+		f.fix = p.rewrite(operand, "CAST(?0 AS STRING)")
+	}
+	p.report(f)
+}
+
+// comparesOtherwise reports whether comparing as text and as time can give different results.
+func comparesOtherwise(family sql.Family, operator, text string) bool {
+	d, ok := parseDay(text)
+	plain := ok && d.exists() && strings.HasPrefix(text, d.time().Format("2006-01-02"))
+	switch {
+	case family == sql.Date:
+		return !plain || d.clock != ""
+	case slices.Contains([]string{"=", "==", "<>", "!=", "<=>"}, operator):
+		return false // Spark 2 cast the string here too
+	case d.clock == "":
+		return !plain || operator == ">" || operator == "<="
+	}
+	return !plain || text[10] != ' ' || len(d.clock) < len("00:00:00") || len(d.clock) > len("00:00:00") && (strings.HasSuffix(text, "0") || strings.Trim(d.clock[8:], ".0123456789") != "")
+}

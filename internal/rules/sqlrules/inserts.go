@@ -1,0 +1,156 @@
+package sqlrules
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"sparklift/internal/lint"
+	"sparklift/internal/syntax/sql"
+)
+
+func (p *pass) inserts() []*sql.Node {
+	return slices.DeleteFunc(slices.Clone(p.All(sql.Clause)), func(clause *sql.Node) bool { return clause.Name != "insert" })
+}
+
+var insertCast = rule{
+	id: "insert-cast", severity: lint.Note, breaks: true, since: "3.0", setting: "storeAssignmentPolicy",
+	summary: "INSERT no longer casts anything to the column's type",
+	doc: "It refuses a string for a number or a date, and a number for a boolean, and throws on overflow. With the table's `CREATE` in view this is " +
+		"an error; otherwise each `INSERT` is a note. The fix needs `--unsafe`, because the usual cause is columns in the wrong order, which a cast hides.",
+	run: func(p *pass) {
+		for _, clause := range p.inserts() {
+			insertion := p.InsertionOf(clause)
+			columns, rows := insertedColumns(p, insertion, clause), insertedRows(clause)
+			settled := len(rows) > 0
+			for _, row := range rows {
+				if len(row) != len(columns) {
+					settled = false
+					continue
+				}
+				for i, value := range row {
+					settled = checkStored(p, value.Unaliased(), columns[i].Type) && settled
+				}
+			}
+			if !settled && insertion.Table != "" {
+				p.report(finding{span: clause.Span, message: "INSERT refuses a string for a number or a date, and throws on overflow,", remedy: "Check that the types and the order of the columns agree."})
+			}
+		}
+	},
+}
+
+func insertedColumns(p *pass, insertion sql.Insertion, clause *sql.Node) []sql.Attribute {
+	columns := slices.Clone(p.TableColumns(p.Definition(insertion.Table, clause.Start)))
+	for entry := range insertion.Partition.Entries() {
+		if name, _ := entry.NameAt(0); entry.Are(1, "=") {
+			columns = slices.DeleteFunc(columns, func(c sql.Attribute) bool { return c.Name == name })
+		}
+	}
+	if insertion.Columns != nil {
+		return nil // Spark 2 had no such list
+	}
+	return columns
+}
+
+func insertedRows(clause *sql.Node) (rows [][]*sql.Node) {
+	clauses := clause.Parent.Args
+	switch next := clause.Parent.Arg(slices.Index(clauses, clause) + 1); {
+	case next.Is(sql.Clause, "values"):
+		for _, row := range next.Args {
+			rows = append(rows, row.Row())
+		}
+	case next.Is(sql.Clause, "select") && len(clause.Parent.Parent.Args) == 1:
+		rows = append(rows, next.Args)
+	}
+	return rows
+}
+
+// checkStored reports a value that its column refuses, and returns whether that could be told.
+func checkStored(p *pass, value *sql.Node, column sql.Type) bool {
+	from, to := p.FamilyOf(value), column.Family
+	number, literal := value.Float()
+	switch {
+	case from == sql.Unknown || to == sql.Unknown || from.Complex() && to.Complex():
+		return false
+	case literal && to.Integral() && !fits(number, to):
+		p.report(finding{at: value, severity: lint.Error, message: "INSERT throws for a number that its column cannot hold", remedy: "Spark 2 wrapped it around."})
+	case from == to || from == sql.Null || to == sql.Text && !from.Complex() || from.Datetime() && to.Datetime():
+	case from.Numeric() && to.Numeric():
+		return literal || from < to && to != sql.Decimal
+	default:
+		f := finding{at: value, severity: lint.Error, message: "INSERT refuses a " + from.String() + " for a " + to.String() + " column", remedy: "Check the order of the columns, then cast the value."}
+		if !to.Complex() && !from.Complex() {
+			f.fix = p.rewrite(value, "CAST(?0 AS "+column.String()+")").assuming("the value is meant for this column")
+		}
+		p.report(f)
+	}
+	return true
+}
+
+// fits reports whether an integral type holds the whole part of a number.
+func fits(number float64, family sql.Family) bool {
+	limit := math.Ldexp(1, 8<<(family-sql.Tinyint)-1)
+	return math.Trunc(number) >= -limit && (number < limit || family == sql.Bigint && number == limit)
+}
+
+var partitionValue = rule{
+	id: "partition-value", severity: lint.Warning, breaks: true, since: "3.1", again: "3.4",
+	summary: "A partition's value is read by its type",
+	doc: "`PARTITION (p = null)` means NULL (3.1), where it was the text `null`; write `'null'` if that was meant. " +
+		"`ALTER TABLE` refuses a value that is not of the column's type (3.4).",
+	run: func(p *pass) {
+		for _, s := range p.Statements {
+			ts := p.TokensIn(s.Span)
+			for i := 0; i < len(ts); i = ts.Next(i) {
+				if ts[i].Text == "partition" {
+					for entry := range ts.Inside(i + 1).Entries() {
+						checkPartitionValue(p, s, entry)
+					}
+				}
+			}
+		}
+	},
+}
+
+func checkPartitionValue(p *pass, s *sql.Statement, entry sql.Tokens) {
+	value := entry.At(2)
+	if value.Text == "null" {
+		p.report(finding{
+			span: entry.Span(), setting: "legacy.parseNullPartitionSpecAsStringLiteral",
+			message: "null in a partition's specification means NULL, not the text null,", remedy: "Write 'null' for the text.",
+		})
+	}
+	if s.Verb != "alter" || !s.Rest.Has("add") && !s.Rest.Has("rename") || value.Kind != sql.StringToken || value.Holed {
+		return
+	}
+	name, _ := entry.NameAt(0)
+	f := finding{span: entry.Span(), severity: lint.Note, since: "3.4", setting: "legacy.skipTypeValidationOnAlterPartition", message: "ALTER TABLE refuses a partition value that is not of the column's type"}
+	for _, column := range p.TableColumns(p.Definition(s.Name, s.Start)) {
+		if column.Name == name {
+			if f.severity = lint.Error; castsUnderANSI(p.Value(value), column.Type.Family) {
+				return
+			}
+		}
+	}
+	p.report(f)
+}
+
+var overwriteSource = rule{
+	id: "overwrite-own-source", severity: lint.Warning, since: "3.0", setting: "hive.convertInsertingPartitionedTable",
+	summary: "A partitioned Hive table is overwritten from itself",
+	doc: "For Parquet and ORC tables, Spark now uses its own writer, which refuses to overwrite what the query reads. " +
+		"Write to another table first. Other formats, Delta and Iceberg are not affected.",
+	run: func(p *pass) {
+		read := p.tablesRead()
+		for _, clause := range p.inserts() {
+			insertion := p.InsertionOf(clause)
+			if !insertion.Overwrite || insertion.Partition == nil || !slices.ContainsFunc(read[p.StatementOf(clause)], func(table *sql.Node) bool { return table.Name == insertion.Table }) {
+				continue
+			}
+			made := p.Definition(insertion.Table, clause.Start)
+			if made == nil || made.Rest.Has("stored") && strings.Contains("parquet orc", made.Format()) {
+				p.report(finding{span: clause.Span, message: "a partitioned Hive table in Parquet or ORC cannot be overwritten from itself"})
+			}
+		}
+	},
+}

@@ -1,0 +1,106 @@
+package sqlrules
+
+import (
+	"strings"
+
+	"sparklift/internal/lint"
+	"sparklift/internal/syntax/sql"
+)
+
+const (
+	monthEndCall      = "IF(to_date(?1) = last_day(?1), last_day(?0), ?0)"
+	monthEndTimestamp = "IF(to_date(?1) = last_day(?1), CAST(concat(last_day(?0), substr(CAST(?0 AS STRING), 11)) AS TIMESTAMP), ?0)"
+	monthEndSequence  = "IF(?1 = last_day(?1), filter(transform(?0, month_step -> last_day(month_step)), month_step -> month_step <= ?2), ?0)"
+)
+
+var monthEnd = rule{
+	id: "month-end", severity: lint.Warning, since: "3.0", code: "add_months",
+	summary: "Adding months no longer keeps to the end of the month",
+	doc: "Spark 2 moved the last day of a month to the last day of the target month: 28 February plus one month was 31 March, and is now 28 March. " +
+		"That holds for `add_months`, for adding an interval of months or years, and for `sequence`. No setting brings it back.\n\n" +
+		"The fix spells the old rule out. Nothing is reported where the day cannot be a month's last, or only the month of the result is used.",
+	run: func(p *pass) {
+		const remedy = "To keep the old result, take last_day of it when the start is the last day of its month."
+		for _, call := range p.Calls("add_months") {
+			if months, ok := call.Arg(1).Float(); (!ok || months != 0) && mayMoveMonthEnd(call, call.Arg(0)) {
+				p.report(finding{at: call, message: "add_months no longer moves the end of a month to the end of the target month", remedy: remedy, fix: p.rewrite(call, monthEndCall, call.Arg(0))})
+			}
+		}
+		for _, interval := range p.All(sql.Interval) {
+			if !hasMonths(interval) {
+				continue
+			}
+			f := finding{message: "an interval of months no longer moves the end of a month to the end of the target month", remedy: remedy}
+			if sum, start := shiftedBy(interval); sum != nil && p.FamilyOf(start) != sql.Duration && mayMoveMonthEnd(sum, start) {
+				switch family := p.FamilyOf(start); {
+				case hasDays(interval) || family == sql.Text:
+				case family == sql.Timestamp:
+					f.fix = p.rewrite(sum, monthEndTimestamp, start)
+				default:
+					f.fix = p.rewrite(sum, monthEndCall, start).assumingUnless(family == sql.Date, "the start is a DATE")
+				}
+				f.at = sum
+				p.report(f)
+			} else if call := interval.User(); call.Is(sql.Call, "sequence") && mayMoveMonthEnd(call, call.Arg(0)) {
+				if step, ok := interval.Arg(0).Arg(0).Float(); ok && step > 0 && !hasDays(interval) && p.mayBe(call.Arg(0), sql.Date) {
+					f.fix = p.rewrite(call, monthEndSequence, call.Arg(0), call.Arg(1)).assumingUnless(p.CommonType(call.Args[:2]).Family == sql.Date, "both ends are DATEs")
+				}
+				f.at = call
+				p.report(f)
+			}
+		}
+	},
+}
+
+func hasMonths(interval *sql.Node) bool { return interval.HasUnit("month") || interval.HasUnit("year") }
+
+func hasDays(interval *sql.Node) bool {
+	return interval.HasUnit("week") || interval.HasUnit("day") || interval.HasTime()
+}
+
+// shiftedBy returns the sum or difference that applies an interval, and its other operand.
+func shiftedBy(interval *sql.Node) (sum, start *sql.Node) {
+	switch sum = interval.User(); {
+	case sum.Is(sql.Binary, "+", "-") && sum.Arg(1) == interval.Outer():
+		return sum, sum.Arg(0)
+	case sum.Is(sql.Binary, "+"):
+		return sum, sum.Arg(1)
+	}
+	return nil, nil
+}
+
+func mayMoveMonthEnd(shift, start *sql.Node) bool {
+	if wrapped(shift, monthEndCall) || wrapped(shift, monthEndTimestamp) || wrapped(shift, monthEndSequence) || usesMonthAlone(shift.User()) || start == nil {
+		return false
+	}
+	if day, ok := dateIn(start); ok {
+		return day.isMonthEnd()
+	}
+	start = start.Bare()
+	if first := start.Arg(len(start.Args) - 1); start.Is(sql.Call, "concat") || start.Is(sql.Binary, "||") {
+		return !first.Is(sql.String) || !strings.HasSuffix(first.Name, "-01")
+	}
+	return !truncatesToMonth(start)
+}
+
+func truncatesToMonth(n *sql.Node) bool {
+	unit, _ := n.Arg(1).Text()
+	if n.Is(sql.Call, "date_trunc") {
+		unit, _ = n.Arg(0).Text()
+	}
+	switch strings.ToLower(unit) {
+	case "mm", "mon", "month", "quarter", "yy", "yyyy", "year":
+		return n.Is(sql.Call, "trunc", "date_trunc")
+	}
+	return false
+}
+
+func usesMonthAlone(user *sql.Node) bool {
+	if pattern, ok := user.Arg(1).Text(); ok && user.Is(sql.Call, "date_format") {
+		return !strings.ContainsAny(lettersOf(fieldsOf(pattern)), "dDEFuwWY")
+	}
+	length, _ := user.Arg(2).Float()
+	from, _ := user.Arg(1).Float()
+	return user.Is(sql.Call, "last_day", "year", "month", "quarter") || truncatesToMonth(user) ||
+		user.Is(sql.Call, "substr", "substring") && from >= 0 && length > 0 && max(from, 1)+length <= 8
+}

@@ -1,0 +1,171 @@
+// Package sqlrules holds the rules about Spark SQL. One about a function or an operator also reads the DataFrame API.
+package sqlrules
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"sparklift/internal/edit"
+	"sparklift/internal/lint"
+	"sparklift/internal/source"
+	"sparklift/internal/spark"
+	"sparklift/internal/syntax/sql"
+)
+
+// rule is one change of Spark's.
+type rule struct {
+	id string
+	// severity is the usual one; breaks marks a milder rule that reports errors too.
+	severity lint.Severity
+	breaks   bool
+	// since is the release that made the change, and again the last one that made another of its kind.
+	since, again string
+	// setting is the key, after spark.sql., that undoes the change.
+	setting      string
+	summary, doc string
+	// code lists the words that call for the rule in a program, as clauses between commas. Without any, it reads SQL alone.
+	code string
+	run  func(*pass)
+}
+
+// All returns the rules.
+func All() []*lint.Rule { return slices.Clone(all()) }
+
+var all = sync.OnceValue(func() (rules []*lint.Rule) {
+	for _, r := range list() {
+		converted := &lint.Rule{ID: r.id, Severity: r.severity, Summary: r.summary, Doc: r.doc, Languages: source.SQL, Run: r.check}
+		if r.setting != "" {
+			converted.Doc += "\n\nThe setting `spark.sql." + r.setting + "` bears on this; a finding names it where it keeps the old result."
+		}
+		if r.code != "" {
+			converted.Languages |= source.Code
+			converted.Words = func(m spark.Migration, _ source.Language) []string {
+				if !r.applies(m) {
+					return nil
+				}
+				return strings.Split(r.code, ",")
+			}
+		}
+		rules = append(rules, converted)
+	}
+	return rules
+})
+
+func (r *rule) applies(m spark.Migration) bool {
+	if r.since == "" {
+		return true
+	}
+	return m.Breaks(spark.MustParseVersion(r.since)) &&
+		(r.severity == lint.Error || r.breaks || !m.From.AtLeast(spark.MustParseVersion(cmp.Or(r.again, r.since))))
+}
+
+func (r *rule) check(outer *lint.Pass) {
+	if r.applies(outer.Migration) {
+		p := &pass{Script: outer.SQL(), Migration: outer.Migration, outer: outer, rule: r}
+		r.run(p)
+		p.linkTwins()
+		for _, f := range p.found {
+			p.publish(f)
+		}
+	}
+}
+
+// pass is one rule's view of a script.
+type pass struct {
+	*sql.Script
+	spark.Migration
+	outer *lint.Pass
+	rule  *rule
+	found []finding
+}
+
+// finding is a lint.Finding in the making. Fields left empty are the rule's.
+type finding struct {
+	// at is the node that is reported; a finding about tokens has a span instead.
+	at       *sql.Node
+	span     edit.Span
+	severity lint.Severity
+	since    string
+	setting  string
+	// message says what happens on the new Spark; "since Spark X" is added to it.
+	message, remedy string
+	fix             *fix
+}
+
+// noSetting marks a finding that its rule's setting does not cover.
+const noSetting = "none"
+
+func (p *pass) changes(release string) bool { return p.Changes(spark.MustParseVersion(release)) }
+func (p *pass) reaches(release string) bool { return p.Breaks(spark.MustParseVersion(release)) }
+func (p *pass) startsAt(release string) bool {
+	return p.From.AtLeast(spark.MustParseVersion(release))
+}
+
+func (p *pass) report(f finding) {
+	f.severity, f.since = cmp.Or(f.severity, p.rule.severity), cmp.Or(f.since, p.rule.since)
+	if f.since != "" && !p.changes(f.since) && (f.severity != lint.Error || !p.reaches(f.since)) {
+		return
+	}
+	if f.at != nil {
+		if f.span = f.at.Span; p.madeByRewrite(f.at) {
+			return
+		}
+		p.keepName(f.at, f.fix)
+	}
+	p.found = append(p.found, f)
+}
+
+func (p *pass) publish(f finding) {
+	out := lint.Finding{Span: f.span, Severity: f.severity, Message: f.message, Remedy: f.remedy}
+	if f.since != "" {
+		out.Message += " since Spark " + f.since
+	}
+	if setting, ok := p.CompatSetting("spark.sql." + cmp.Or(f.setting, p.rule.setting)); ok {
+		if strings.EqualFold(p.Settings[setting.Key], setting.Value) {
+			return // the script itself has seen to it
+		}
+		out.Setting = setting.String()
+	}
+	if f.fix != nil {
+		out.Fix = &lint.Fix{Safe: f.fix.assumes == "", RunsOnOld: f.fix.needs == "" || p.startsAt(f.fix.needs), Edits: f.fix.edits}
+		if f.fix.assumes != "" {
+			out.Remedy = strings.TrimSpace(out.Remedy + " The fix assumes that " + f.fix.assumes + ".")
+		}
+	}
+	p.outer.Report(out)
+}
+
+// noteUnless is the severity of what matters only for some data or types, unless those are in view.
+func noteUnless(settled bool, severity lint.Severity) lint.Severity {
+	if settled {
+		return severity
+	}
+	return lint.Note
+}
+
+// isUnknown reports whether n comes from the data with a type that is not in view. Placeholders are left in peace.
+func (p *pass) isUnknown(n *sql.Node) bool {
+	n = n.Bare()
+	return n != nil && p.FamilyOf(n) == sql.Unknown && !n.Is(sql.Hole) && !n.Is(sql.Other) && !n.Is(sql.Star)
+}
+
+// mayBe reports whether n has one of the types or an unknown one.
+func (p *pass) mayBe(n *sql.Node, families ...sql.Family) bool {
+	return p.isUnknown(n) || slices.Contains(families, p.FamilyOf(n))
+}
+
+// isCondition reports whether n only selects rows, so that NULL counts as false.
+func isCondition(n *sql.Node) bool {
+	user := n.User()
+	for steps := 0; user.Is(sql.Binary, "and", "or") && steps < 100; steps++ {
+		n, user = user, user.User()
+	}
+	return user.Is(sql.Clause, "where", "having", "on") || user.Is(sql.Call, "if") && user.Arg(0) == n.Outer()
+}
+
+// sides yields both ways of looking at a pair of operands.
+func sides(n *sql.Node) [2][2]*sql.Node {
+	return [2][2]*sql.Node{{n.Arg(0), n.Arg(1)}, {n.Arg(1), n.Arg(0)}}
+}
