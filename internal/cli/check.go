@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"slices"
 
@@ -18,6 +19,7 @@ func checkCommand() *cli.Command {
 		Name: "check", Usage: "report what breaks or changes on the new Spark", ArgsUsage: "[PATH...]",
 		Flags: slices.Concat(findingFlags(), ruleFlags(), []cli.Flag{
 			&cli.StringFlag{Name: "new-from-rev", Usage: "report only what was added since `REV`, and fail on errors alone, as the hook does"},
+			switchFlag("compat", "print the compatibility settings that this code needs, as spark-defaults.conf"),
 		}),
 		Action: runCheck,
 	}
@@ -43,7 +45,20 @@ func runCheck(c *cli.Context) error {
 	if m := project.Checker.Migration; !m.To.AtLeast(m.From) {
 		logf("The build is on Spark %s, which is newer than the target, %s. Name %s or a later Spark with --to.", m.From, m.To, m.From.Line())
 	}
+	if c.Bool("compat") {
+		return printCompat(c, report.NewCompat(project.Checker.Migration, result.Findings), result)
+	}
 	return cmp.Or(printFindings(c, os.Stdout, result, report.Summary(result, c.Bool("notes"))), statusOf(result, failing...))
+}
+
+// printCompat fails only if a file could not be checked, since the set may then lack something.
+func printCompat(c *cli.Context, compat report.Compat, result lint.Result) error {
+	printProblems(result)
+	if formatOf(c) == report.JSON {
+		return cmp.Or(report.WriteJSON(os.Stdout, compat), statusOf(result))
+	}
+	defer fmt.Fprintln(os.Stderr, compat.Remarks())
+	return cmp.Or(compat.WriteDefaults(os.Stdout), statusOf(result))
 }
 
 func checkSince(c *cli.Context, project *upgrade.Project, paths []string) (lint.Result, error) {

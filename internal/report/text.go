@@ -70,6 +70,9 @@ func (s style) finding(f lint.Finding) string {
 	if f.Remedy != "" {
 		text += fmt.Sprintf("%s %s\n", s.faint.Sprint(gutter+" ="), Printable(f.Remedy))
 	}
+	if f.Setting != "" {
+		text += fmt.Sprintf("%s The setting %s keeps the old behaviour.\n", s.faint.Sprint(gutter+" ="), f.Setting)
+	}
 	if f.Fix != nil {
 		text += fmt.Sprintf("%s `%s` does this.\n", s.faint.Sprint(gutter+" ="), FixCommand(f))
 	}

@@ -13,6 +13,10 @@ type CompatSetting struct {
 	Reason string
 	// Default is false for a setting that breaks or changes some working jobs, so that only a person may choose it.
 	Default bool
+	// Unseen marks a setting whose need may show in the data alone.
+	Unseen bool
+	// Needs is the key of a setting without which this one gives other results.
+	Needs string
 }
 
 // String returns key=value, or "" for no setting.
@@ -33,7 +37,7 @@ func AllCompat(m Migration) (settings []CompatSetting) {
 			(row[1] == "" || m.To.AtLeast(MustParseVersion(row[1]))) &&
 			(row[2] == "" || !m.To.AtLeast(MustParseVersion(row[2])))
 		if fits && !slices.ContainsFunc(settings, func(s CompatSetting) bool { return s.Key == row[3] }) {
-			settings = append(settings, CompatSetting{Key: row[3], Value: row[4], Default: row[5] == "yes", Reason: row[6]})
+			settings = append(settings, CompatSetting{Key: row[3], Value: row[4], Default: row[5] != "choice", Unseen: row[5] == "data", Needs: row[6], Reason: row[7]})
 		}
 	}
 	return settings

@@ -26,7 +26,7 @@ var generatedName = rule{
 }
 
 func checkGeneratedName(p *pass, item *sql.Node) {
-	f := finding{at: item, message: "this column has no alias, and its generated name is another", remedy: "Give it an alias."}
+	f := finding{at: item, message: "a column without an alias gets another name", remedy: "Give it an alias."}
 	if !p.changes("3.2") {
 		f.since = "4.0"
 	}
@@ -43,7 +43,7 @@ func checkGeneratedName(p *pass, item *sql.Node) {
 	case old.sure() || !p.changes("3.2") || item.Bare().Is(sql.Hole) || item.IsLiteral() || item.Is(sql.Other):
 		return
 	default:
-		f.severity, f.message = lint.Note, "this column has no alias, and its generated name may be another"
+		f.severity, f.message = lint.Note, "a column without an alias may get another name"
 	}
 	p.report(f)
 }

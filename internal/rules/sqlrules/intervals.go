@@ -77,6 +77,10 @@ var intervalLiteral = rule{
 			if f.fix == nil {
 				f.fix = splitInterval(p, interval)
 			}
+			// Where the type of the start is known, month-end has a safe fix for the rest.
+			if sum, start := shiftedBy(interval); sum != nil && hasMonths(interval) && mayMoveMonthEnd(sum, start) {
+				f.fix.assumingUnless(p.FamilyOf(start).Datetime(), "the start is not the end of a month")
+			}
 			p.report(f)
 		}
 	},

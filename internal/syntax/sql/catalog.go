@@ -78,7 +78,8 @@ func (s *Script) TableColumns(made *Statement) (columns []Attribute) {
 			}
 			// A partition column that is only named moves to the end.
 			if i := slices.IndexFunc(columns, func(c Attribute) bool { return len(entry) == 1 && c.Name == name }); i >= 0 {
-				column, columns = columns[i], slices.Delete(columns, i, i+1)
+				column = columns[i]
+				columns = slices.Delete(columns, i, i+1)
 			}
 			columns = append(columns, column)
 		}

@@ -483,7 +483,7 @@ func (p *parser) aliased(n *Node, atEnd func() bool) *Node {
 	}
 	before, name, args := p.at, "", []*Node{n}
 	explicit := p.take("as")
-	if p.token().IsName() && (explicit || !isConnective(p.token().Text)) {
+	if p.token().IsName() && (explicit || !isConnective(p.token().Text) || p.token().Text == "lateral" && !p.ts.Are(p.at+1, "(")) {
 		name, p.at = p.written(p.at), p.at+1
 	}
 	if p.token().Text == "(" && p.at > before && isNameList(p.ts.Inside(p.at)) {

@@ -1,0 +1,202 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"sparklift/internal/spark"
+	"sparklift/internal/testenv"
+)
+
+// sqlOutcome is what a last statement gave.
+type sqlOutcome struct {
+	Rows         [][]*string
+	Types, Names []string
+	Error        string
+}
+
+func (o sqlOutcome) String() string {
+	if o.Error != "" {
+		return "fails: " + o.Error
+	}
+	var rows []string
+	for _, row := range o.Rows {
+		text, _ := json.Marshal(row)
+		rows = append(rows, string(text))
+	}
+	slices.Sort(rows)
+	return fmt.Sprint(rows, o.Types, o.Names)
+}
+
+type sqlJob struct {
+	Steps []string          `json:"steps"`
+	Conf  map[string]string `json:"conf"`
+	Parse bool              `json:"parse"`
+}
+
+// sqlBatch collects jobs, so that each Spark starts once.
+type sqlBatch struct {
+	jobs     map[string][]sqlJob
+	outcomes map[string][]*sqlOutcome
+	known    map[string]*sqlOutcome
+	// options are further arguments of spark-submit.
+	options map[string][]string
+}
+
+func newSQLBatch() *sqlBatch {
+	return &sqlBatch{map[string][]sqlJob{}, map[string][]*sqlOutcome{}, map[string]*sqlOutcome{}, map[string][]string{}}
+}
+
+// add returns the place of the job's outcome.
+func (b *sqlBatch) add(line string, job sqlJob) *sqlOutcome {
+	key := fmt.Sprint(line, job)
+	if b.known[key] == nil {
+		b.known[key] = &sqlOutcome{}
+		b.jobs[line], b.outcomes[line] = append(b.jobs[line], job), append(b.outcomes[line], b.known[key])
+	}
+	return b.known[key]
+}
+
+func (b *sqlBatch) run(t *testing.T) {
+	driver, _ := filepath.Abs("testdata/sql/run_statements.py")
+	var sparks sync.WaitGroup
+	for line, jobs := range b.jobs {
+		dir := t.TempDir()
+		args := append([]string{"--master", "local[1]", "--driver-java-options", "-Duser.timezone=UTC"}, b.options[line]...)
+		for _, setting := range []string{
+			"spark.ui.enabled=false", "spark.sql.shuffle.partitions=1", "spark.sql.warehouse.dir=" + filepath.Join(dir, "warehouse"),
+			"spark.hadoop.javax.jdo.option.ConnectionURL=jdbc:derby:memory:cases;create=true",
+		} {
+			args = append(args, "--conf", setting)
+		}
+		cmd := testenv.SparkOf(t, line).Submit(append(args, driver)...)
+		cmd.Dir = dir
+		sparks.Go(func() {
+			input, _ := json.Marshal(jobs)
+			written := os.WriteFile(filepath.Join(dir, "jobs.json"), input, 0o666)
+			log, err := cmd.CombinedOutput()
+			output, _ := os.ReadFile(filepath.Join(dir, "outcomes.json"))
+			outcomes := b.outcomes[line]
+			if err := errors.Join(written, err, json.Unmarshal(output, &outcomes)); err != nil {
+				t.Errorf("Spark %s: %v\n%s", line, err, log)
+			}
+		})
+	}
+	if sparks.Wait(); t.Failed() {
+		t.FailNow()
+	}
+}
+
+func (c sqlCase) job(sql string, conf map[string]string) sqlJob {
+	return sqlJob{Steps: slices.Concat(c.Setup, strings.Split(sql, stepSeparator), c.Observe), Conf: conf}
+}
+
+func compatFor(from, to string) map[string]string {
+	conf := map[string]string{}
+	for _, s := range spark.Compat(spark.Migration{From: spark.MustParseVersion(from), To: spark.MustParseVersion(to)}) {
+		conf[s.Key] = s.Value
+	}
+	return conf
+}
+
+// TestSQLCasesOnRealSpark compares each case, as fix leaves it, with what the old Spark gave.
+func TestSQLCasesOnRealSpark(t *testing.T) {
+	testenv.Tool(t, "spark-3.5")
+	cases, batch := recordedSQLCases(t), newSQLBatch()
+	left, safe := liftSQL(t, cases, plainSQL, "fix", "--drop-old")
+	_, unsafe := liftSQL(t, cases, plainSQL, "fix", "--drop-old", "--unsafe")
+	type runs struct{ safe, unsafe, withoutSettings *sqlOutcome }
+	all := make([]runs, len(cases))
+	for i, c := range cases {
+		all[i] = runs{safe: batch.add(c.To, c.job(safe[i], compatFor(c.From, c.To))), unsafe: batch.add(c.To, c.job(unsafe[i], compatFor(c.From, c.To)))}
+		if safe[i] != c.SQL && !isLoud(left[i]) {
+			all[i].withoutSettings = batch.add(c.To, c.job(safe[i], nil))
+		}
+	}
+	batch.run(t)
+	changed, bySafe, byUnsafe := map[string]int{}, map[string]int{}, map[string]int{}
+	for i, c := range cases {
+		want := c.Results[c.From].String()
+		for _, got := range []*sqlOutcome{all[i].safe, all[i].withoutSettings} {
+			if got != nil && got.String() != want && (safe[i] != c.SQL || !c.Changed) {
+				t.Errorf("%s: %s\n gives %s\n not   %s", c.ID, safe[i], got, want)
+			}
+		}
+		if all[i].safe.String() == want && all[i].unsafe.String() != want {
+			t.Errorf("%s: %s\n gives %s\n not   %s", c.ID, unsafe[i], all[i].unsafe, want)
+		}
+		if c.Changed {
+			changed[c.To]++
+			for tally, got := range map[*map[string]int]*sqlOutcome{&bySafe: all[i].safe, &byUnsafe: all[i].unsafe} {
+				if got.String() == want {
+					(*tally)[c.To]++
+				}
+			}
+			if all[i].unsafe.String() != want {
+				t.Logf("left for a person: %s", c.ID)
+			}
+		}
+	}
+	for to, least := range map[string][2]float64{"3.5": {2.0 / 3, 0.8}, "4.1": {0.9, 0.9}} {
+		t.Logf("to %s: of %d changed cases, %d give the old result, and %d with --unsafe", to, changed[to], bySafe[to], byUnsafe[to])
+		if float64(bySafe[to]) < least[0]*float64(changed[to]) || float64(byUnsafe[to]) < least[1]*float64(changed[to]) {
+			t.Errorf("that is under %v", least)
+		}
+	}
+}
+
+// TestSQLVariantsOnRealSpark holds findings and fixes to their claims, with no compatibility setting to help.
+func TestSQLVariantsOnRealSpark(t *testing.T) {
+	testenv.Full(t)
+	cases, batch := sqlVariants(t), newSQLBatch()
+	for _, c := range recordedSQLCases(t) { // here their tables are in view
+		c.SQL, c.Setup = strings.Join(append(c.Setup, c.SQL), stepSeparator), nil
+		cases = append(cases, c)
+	}
+	findings, _ := liftSQL(t, cases, plainSQL, "check")
+	_, portable := liftSQL(t, cases, plainSQL, "fix")
+	safeLeft, safe := liftSQL(t, cases, plainSQL, "fix", "--drop-old")
+	unsafeLeft, unsafe := liftSQL(t, cases, plainSQL, "fix", "--drop-old", "--unsafe")
+	var claims []func()
+	for i, c := range cases {
+		old := batch.add(c.From, c.job(c.SQL, nil))
+		same := func(what, line, sql string, conf map[string]string) {
+			got := batch.add(line, c.job(sql, conf))
+			claims = append(claims, func() {
+				if got.String() != old.String() {
+					t.Errorf("%s, %s on %s: %s\n gives %s\n not   %s", c.ID, what, line, sql[max(0, strings.LastIndex(sql, stepSeparator)):], got, old)
+				}
+			})
+		}
+		if portable[i] != c.SQL {
+			same("the fix for both", c.From, portable[i], nil)
+		}
+		if safe[i] != c.SQL && !isLoud(safeLeft[i]) {
+			same("the safe fix", c.To, safe[i], nil)
+		}
+		if c.want == "" {
+			continue
+		}
+		if unsafe[i] != safe[i] && !isLoud(unsafeLeft[i]) {
+			same("the unsafe fix", c.To, unsafe[i], nil)
+		}
+		now := batch.add(c.To, c.job(c.SQL, nil))
+		claims = append(claims, func() {
+			worst, changed := worstOf(findings[i]), now.String() != old.String()
+			if old.Error != "" || worst == "error" && now.Error == "" || worst == "warning" && !changed || worst == "none" && changed {
+				t.Errorf("%s has %s: %s\n old %s\n new %s", c.ID, worst, c.SQL[max(0, strings.LastIndex(c.SQL, stepSeparator)):], old, now)
+			}
+		})
+	}
+	batch.run(t)
+	for _, claim := range claims {
+		claim()
+	}
+}
