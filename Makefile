@@ -23,6 +23,8 @@ lint:
 	test -z "$$(gofmt -l . | tee /dev/stderr)"
 	go vet -tags bench,generate ./...
 	PATH="$(CACHE)/golangci-lint/bin:$$PATH" golangci-lint run
+	PATH="$(CACHE)/python-lint/bin:$$PATH" ruff check --no-cache
+	PATH="$(CACHE)/python-lint/bin:$$PATH" mypy
 	scripts/build-agent --check
 	PATH="$(CACHE)/actionlint/bin:$$PATH" actionlint
 

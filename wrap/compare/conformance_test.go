@@ -105,8 +105,10 @@ func sparkRunner(t *testing.T, line string) *runner {
 
 func TestSparkEngineConforms(t *testing.T) {
 	dir, r := outputs(t), sparkRunner(t, "3.5")
+	mountRemote(r, dir)
 	conform(t, r, dir, func(c conformanceCase) bool { return c.quick || c.new == "2.4/types-legacy" })
 	t.Run("when too much differs to fetch", func(t *testing.T) { conformOnTheCluster(t, r, dir) })
+	t.Run("on another file system", func(t *testing.T) { conformElsewhere(t, r, dir) })
 }
 
 func TestSparkEngineConformsInFull(t *testing.T) {
@@ -114,12 +116,14 @@ func TestSparkEngineConformsInFull(t *testing.T) {
 	for _, line := range []string{"3.5", "4.1"} {
 		t.Run(line, func(t *testing.T) {
 			dir, r := outputs(t), sparkRunner(t, line)
+			mountRemote(r, dir)
 			conform(t, r, dir, every)
 			conformOnTheCluster(t, r, dir)
 			variant := conformanceCase{old: "4.1/variant", new: "4.1/variant-other"}
 			if got := digest(variant.run(t, r, dir)); line == "4.1" && got != "different 1/1 only=1/1" {
 				t.Errorf("variants: %s", got)
 			}
+			conformElsewhere(t, r, dir)
 		})
 	}
 }

@@ -4,6 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"sparklift/wrap/compare/data"
 	"sparklift/wrap/compare/match"
@@ -46,10 +51,11 @@ func (o *Output) explainChanges(plan match.Plan, r *match.Result) {
 		change := ColumnChange{Column: columns[i].Name, Changed: column.Changed}
 		for _, example := range column.Examples {
 			values := example.Values.Split(nil)
-			before, after := excerpts(values[len(key)].Show(columns[i].Type), values[len(key)+1].Show(columns[i].Type), exampleWidth)
+			before, after := toldApart(values[len(key)].Show(columns[i].Type), values[len(key)+1].Show(columns[i].Type))
 			change.Examples = append(change.Examples, ValueChange{show(values, key), before, after})
-			if columns[i].Kind == data.Text && before == `""` && after == "null" {
-				o.note(`In CSV, Spark 2.4 to 3.2 write null as "", and later ones as nothing, unless spark.sql.legacy.nullValueWrittenAsQuotedEmptyStringCsv is true.`)
+			if columns[i].Kind == data.Text && (before+after == `""null` || before+after == `null""`) {
+				o.note(`In CSV an empty field is null, and "" is the empty string. Spark 2.4 to 3.2 write "" for both, ` +
+					`as later ones do under spark.sql.legacy.nullValueWrittenAsQuotedEmptyStringCsv.`)
 			}
 		}
 		o.Columns = append(o.Columns, change)
@@ -58,6 +64,26 @@ func (o *Output) explainChanges(plan match.Plan, r *match.Result) {
 	if r.RepeatedKey {
 		o.note("Some rows share their key, and were paired with the most similar.")
 	}
+}
+
+// toldApart shortens two values, and spells out their characters if they would look alike.
+func toldApart(before, after string) (string, string) {
+	if norm.NFC.String(before) == norm.NFC.String(after) {
+		before, after = spelledOut(before), spelledOut(after)
+	}
+	return excerpts(before, after, exampleWidth)
+}
+
+func spelledOut(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if r < utf8.RuneSelf {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return out.String()
 }
 
 func exampleRows(examples []match.Example, columns []data.Field) (rows []ExampleRow) {

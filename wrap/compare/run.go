@@ -10,6 +10,7 @@ import (
 
 	"sparklift/internal/redact"
 	"sparklift/wrap/compare/builtin"
+	"sparklift/wrap/compare/data"
 	"sparklift/wrap/compare/files"
 	"sparklift/wrap/compare/parquet"
 	"sparklift/wrap/compare/text"
@@ -42,18 +43,23 @@ type runner struct {
 type needsSpark struct{ error }
 
 func (r *runner) compare(ctx context.Context, pair Pair) Output {
-	o, err := Output{}, error(needsSpark{errors.New("the Spark engine was asked for")})
-	if r.Engine != Spark {
-		o, err = r.withBuiltin(ctx, pair)
-	}
-	if why := (needsSpark{}); errors.As(err, &why) && r.Engine != Builtin {
-		o, err = r.withSpark(ctx, pair, why)
-	}
-	if err != nil {
+	var o Output
+	if err := data.Guarded(func() (err error) { o, err = r.withEither(ctx, pair); return err }); err != nil {
 		o = Output{Verdict: Inconclusive, Reason: redact.Text(cmp.Or(context.Cause(ctx), err).Error()), Engine: o.Engine}
 	}
 	o.Name, o.Old, o.New = redact.Text(pair.Name), redact.Text(pair.Old.String()), redact.Text(pair.New.String())
 	return o
+}
+
+func (r *runner) withEither(ctx context.Context, pair Pair) (Output, error) {
+	if r.Engine == Spark {
+		return r.withSpark(ctx, pair, errors.New("the Spark engine was asked for"))
+	}
+	o, err := r.withBuiltin(ctx, pair)
+	if errors.As(err, new(needsSpark)) && r.Engine != Builtin {
+		return r.withSpark(ctx, pair, err)
+	}
+	return o, err
 }
 
 func (r *runner) withBuiltin(ctx context.Context, pair Pair) (o Output, err error) {

@@ -21,7 +21,7 @@ func (p *Pair) Count(ctx context.Context, plan match.Plan) (*match.Result, error
 	if !ledger.close() {
 		return &match.Result{Rows: first.rows}, nil
 	}
-	matcher := match.NewMatcher(plan)
+	matcher := match.NewMatcher(ctx, plan)
 	defer matcher.Close()
 	quotas := p.typicalQuotas()
 	if err := p.scan(ctx, plan.Sides, false, func() worker {
@@ -32,7 +32,7 @@ func (p *Pair) Count(ctx context.Context, plan match.Plan) (*match.Result, error
 	if first.rows != second.rows || first.sums != second.sums {
 		return nil, errors.New("the files changed while they were being compared")
 	}
-	result, err := matcher.Finish(ctx)
+	result, err := matcher.Finish()
 	if err != nil {
 		return nil, err
 	}

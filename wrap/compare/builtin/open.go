@@ -80,13 +80,14 @@ func (p *Pair) addText(side int, set *files.Set, table *text.Table) {
 
 func (p *Pair) addParquet(ctx context.Context, side int, set *files.Set) error {
 	opened, failures := make([]*parquet.File, len(set.Files)), make([]error, len(set.Files))
+	opener := parquet.Opener{Options: set.Options}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, file := range set.Files {
 		group.Go(func() error {
 			if failures[i] = context.Cause(ctx); failures[i] == nil {
-				failures[i] = files.Blame(file.Path, guarded(func() (err error) {
-					opened[i], err = parquet.Open(file.Path, set.Options)
+				failures[i] = files.Blame(file.Path, data.Guarded(func() (err error) {
+					opened[i], err = opener.Open(file.Path)
 					return err
 				}))
 			}
@@ -105,19 +106,9 @@ func (p *Pair) addParquet(ctx context.Context, side int, set *files.Set) error {
 		for n, rowGroup := range opened[i].Groups {
 			p.parts = append(p.parts, part{side, file, rowGroup.Rows, rowGroup.Memory(), n == 0,
 				func(want data.Type, values bool, visit data.Batch) error {
-					return files.Blame(file.Path, opened[i].Read(rowGroup, want, values, visit))
+					return opened[i].Read(rowGroup, want, values, visit)
 				}})
 		}
 	}
 	return nil
-}
-
-// guarded turns a decoder's panic over damaged bytes into an error, since a comparison may run in front of a production job.
-func guarded(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("it cannot be decoded: %v", cause)
-		}
-	}()
-	return work()
 }

@@ -87,7 +87,7 @@ func (r *reader) read(p *part, want data.Type) error {
 		}
 	}
 	var stopped error
-	err := guarded(func() error {
+	err := data.Guarded(func() error {
 		return p.read(stored, !r.first, func(columns []*data.Vector, rows int) error {
 			for i, constant := range constants {
 				if constant != nil {
@@ -101,7 +101,7 @@ func (r *reader) read(p *part, want data.Type) error {
 			return stopped
 		})
 	})
-	return cmp.Or(stopped, err) // what is not the file's fault does not name it
+	return cmp.Or(stopped, files.Blame(p.file.Path, err)) // what is not the file's fault does not name it
 }
 
 func (r *reader) hash(want data.Type, rows int) {

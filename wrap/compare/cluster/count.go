@@ -43,7 +43,7 @@ type size struct {
 
 // Count compares the rows. Equal outputs cost one scan and no shuffle.
 func (p *Pair) Count(ctx context.Context, plan match.Plan) (*match.Result, error) {
-	c := counting{p, plan, match.NewMatcher(plan)}
+	c := counting{p, plan, match.NewMatcher(ctx, plan)}
 	defer c.matcher.Close()
 	if err := c.run(fmt.Sprintf("CREATE OR REPLACE TEMP VIEW %s AS SELECT r, 1L n FROM (%s) UNION ALL SELECT r, -1L n FROM (%s)",
 		allRows, p.rowsOf(match.Old, plan.Sides[match.Old]), p.rowsOf(match.New, plan.Sides[match.New]))); err != nil {
@@ -54,7 +54,7 @@ func (p *Pair) Count(ctx context.Context, plan match.Plan) (*match.Result, error
 	if err != nil || differs[0] == 0 && all.rows[match.Old] == all.rows[match.New] {
 		return &match.Result{Rows: all.rows}, err
 	}
-	result, err := c.differences(ctx, all)
+	result, err := c.differences(all)
 	if err != nil {
 		return nil, err
 	}
@@ -87,9 +87,9 @@ func (c counting) measure(view string, further ...string) (size, []int64, error)
 
 func (s size) fits(rows int64) bool { return s.distinct <= rows && s.bytes <= rows*bytesPerRow }
 
-func (c counting) differences(ctx context.Context, all size) (*match.Result, error) {
+func (c counting) differences(all size) (*match.Result, error) {
 	if all.fits(c.MostRows / 10) {
-		return c.fetchAll(ctx, allRows, all)
+		return c.fetchAll(allRows, all)
 	}
 	defer c.run("CLEAR CACHE") //nolint:errcheck // it only frees memory for the next pair
 	if err := c.cache(differingRows, "SELECT r, sum(n) n FROM "+allRows+" GROUP BY r HAVING sum(n) != 0"); err != nil {
@@ -101,13 +101,13 @@ func (c counting) differences(ctx context.Context, all size) (*match.Result, err
 		return nil, err
 	// Lines that differ may hold equal objects, and only the matcher can tell, so it is worth fetching more.
 	case differing.fits(c.MostRows) || isJSON && differing.fits(20*c.MostRows):
-		return c.fetchAll(ctx, differingRows, differing)
+		return c.fetchAll(differingRows, differing)
 	case isJSON:
 		return &match.Result{Only: differing.rows, Unsettled: differing.rows}, nil
 	case !c.plan.Sides[match.Old].MayHoldFloats():
-		return c.fetchSample(ctx, differingRows, differing)
+		return c.fetchSample(differingRows, differing)
 	}
-	return c.applyTolerance(ctx, differing)
+	return c.applyTolerance(differing)
 }
 
 func (c counting) cache(view, query string) error {
@@ -119,7 +119,7 @@ func (c counting) cache(view, query string) error {
 
 // applyTolerance pairs the rows of each shape in the order of their floats. A shape whose pairs all match is done with.
 // The rows of the others are fetched if they are few. If not, they surely differ only as far as counting shows.
-func (c counting) applyTolerance(ctx context.Context, differing size) (*match.Result, error) {
+func (c counting) applyTolerance(differing size) (*match.Result, error) {
 	const float = `'(?<=[:,\\[])-?\\d+\\.\\d+(?:E-?\\d+)?|(?<=\\{)"f":-?\\d+\\.\\d+(?:E-?\\d+)?'`
 	t := c.plan.Tolerance
 	query := fmt.Sprintf(`WITH
@@ -144,7 +144,7 @@ func (c counting) applyTolerance(ctx context.Context, differing size) (*match.Re
 	if left.fits(c.MostRows) {
 		fetch, unsure = c.fetchAll, []int64{0, 0}
 	}
-	result, err := fetch(ctx, view, left)
+	result, err := fetch(view, left)
 	if err != nil {
 		return nil, err
 	}
@@ -155,16 +155,16 @@ func (c counting) applyTolerance(ctx context.Context, differing size) (*match.Re
 	return result, nil
 }
 
-func (c counting) fetchAll(ctx context.Context, view string, s size) (*match.Result, error) {
-	r := sql("SELECT n, binary(r) FROM " + view)
+func (c counting) fetchAll(view string, s size) (*match.Result, error) {
+	r := sql("SELECT n, binary(r) bytes FROM " + view)
 	if s.bytes > fetchBytes {
-		r["query"], r["stream"] = fmt.Sprintf("SELECT /*+ REPARTITION(%d) */ n, binary(r) FROM %s", s.bytes/fetchBytes+1, view), true
+		r["query"], r["stream"] = fmt.Sprintf("SELECT /*+ REPARTITION(%d) */ n, binary(r) bytes FROM %s", s.bytes/fetchBytes+1, view), true
 	}
-	return c.fetch(ctx, r, view == allRows)
+	return c.fetch(r, view == allRows)
 }
 
 // fetch gives the matcher the rows of a query, which are typical of the table if they are all that it has.
-func (c counting) fetch(ctx context.Context, r request, isWhole bool) (*match.Result, error) {
+func (c counting) fetch(r request, isWhole bool) (*match.Result, error) {
 	decoders := [...]*rowDecoder{c.decoder(match.Old, c.plan.Sides[match.Old]), c.decoder(match.New, c.plan.Sides[match.New])}
 	out, typical := c.matcher.Writer(), 0
 	add := func(matches, isTypical bool) func([]byte) error {
@@ -194,7 +194,7 @@ func (c counting) fetch(ctx context.Context, r request, isWhole bool) (*match.Re
 	}
 	err := c.session.ask(r, add(true, isWhole))
 	if err == nil && !isWhole && c.plan.Key == nil {
-		query := fmt.Sprintf("SELECT 1, binary(r) FROM (%s) LIMIT %d", c.rowsOf(match.Old, c.plan.Sides[match.Old]), match.TypicalRows)
+		query := fmt.Sprintf("SELECT 1, binary(r) bytes FROM (%s) LIMIT %d", c.rowsOf(match.Old, c.plan.Sides[match.Old]), match.TypicalRows)
 		err = c.session.ask(sql(query), add(false, true))
 	}
 	if err == nil {
@@ -203,17 +203,17 @@ func (c counting) fetch(ctx context.Context, r request, isWhole bool) (*match.Re
 	if err != nil {
 		return nil, err
 	}
-	return c.matcher.Finish(ctx)
+	return c.matcher.Finish()
 }
 
 // fetchSample explains rows that are known to have no match from a sample in which partners stay together.
-func (c counting) fetchSample(ctx context.Context, view string, s size) (*match.Result, error) {
+func (c counting) fetchSample(view string, s size) (*match.Result, error) {
 	anchor, err := c.anchor(view)
 	if err != nil {
 		return nil, err
 	}
 	limit := max(100, min(sampleRows, fetchBytes/(s.bytes/s.distinct+1)))
-	r, err := c.fetch(ctx, sql(fmt.Sprintf("SELECT n, binary(r) FROM %s ORDER BY xxhash64(%s), r LIMIT %d", view, anchor, limit)), false)
+	r, err := c.fetch(sql(fmt.Sprintf("SELECT n, binary(r) bytes FROM %s ORDER BY xxhash64(%s), r LIMIT %d", view, anchor, limit)), false)
 	if err != nil {
 		return nil, err
 	}

@@ -164,7 +164,7 @@ def main(request_path: str, reply_path: str) -> None:
                 for row in getattr(driver, request.pop("do"))(**request):
                     replies.write(b"r" + b"\t".join(v if isinstance(v, (bytes, bytearray)) else str(v).encode() for v in row) + b"\n")
                 replies.write(b"d\n")
-            except Exception as error:  # noqa: BLE001 - one output's failure is not the others'
+            except Exception as error:  # one output's failure is not the others'
                 replies.write(b"e" + describe(error).encode() + b"\n")
             replies.flush()
     finally:

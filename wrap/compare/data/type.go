@@ -169,6 +169,9 @@ func Merge(a, b Type) (Type, error) {
 	case a.Kind != b.Kind || a.Name != b.Name:
 		return a, fmt.Errorf("%s in one and %s in the other", a, b)
 	}
+	if slices.EqualFunc(a.Fields, b.Fields, func(f, g Field) bool { return f.Name == g.Name && !f.Nested() && f.Type.Name == g.Type.Name }) {
+		return a, nil
+	}
 	positions := a.Positions()
 	a.Fields = slices.Clone(a.Fields)
 	for _, f := range b.Fields {

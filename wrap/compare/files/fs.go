@@ -77,8 +77,8 @@ func (Local) Open(path string) (io.ReadCloser, error) { return os.Open(path) }
 
 // Blame names the file in an error, once. It returns nil for nil.
 func Blame(path string, err error) error {
-	if err == nil {
-		return nil
+	if err == nil || strings.HasPrefix(err.Error(), path+": ") {
+		return err
 	}
 	if inner := (*fs.PathError)(nil); errors.As(err, &inner) && inner.Path == path {
 		err = inner.Err

@@ -9,8 +9,12 @@ import (
 	"sparklift/wrap/compare/data"
 )
 
-// maxFolderDepth ends a loop of links.
-const maxFolderDepth = 32
+const (
+	// maxFolderDepth ends a loop of links.
+	maxFolderDepth = 32
+	// folderColumn holds which of several outputs within a folder a row is in.
+	folderColumn = "(folder)"
+)
 
 // Set is one output's files.
 type Set struct {
@@ -73,7 +77,7 @@ func (s *Set) Find() error {
 }
 
 func (s *Set) walk(dir string, folders []string) error {
-	if len(folders) > maxFolderDepth {
+	if strings.Count(dir, "/")-strings.Count(s.Root, "/") > maxFolderDepth {
 		return fmt.Errorf("%s is more than %d folders deep; is there a loop of links?", dir, maxFolderDepth)
 	}
 	entries, err := s.FS.List(dir)
@@ -87,6 +91,10 @@ func (s *Set) walk(dir string, folders []string) error {
 	} else if table != "" {
 		s.Format = table
 		return nil
+	}
+	// Outputs side by side, such as train and test, must not trade rows.
+	if n := len(folders); n > 0 && !strings.Contains(folders[n-1], "=") && slices.ContainsFunc(entries, func(e Entry) bool { return e.Name() == "_SUCCESS" }) {
+		folders = []string{folderColumn + "=" + strings.ReplaceAll(strings.Join(folders, "/"), "%", "%25")}
 	}
 	for _, entry := range entries {
 		switch name := entry.Name(); {

@@ -1,7 +1,6 @@
 package match
 
 import (
-	"context"
 	"math"
 	"slices"
 	"sync"
@@ -120,7 +119,7 @@ func shared(a, b sketch) (values float64, least uint64) {
 }
 
 // findKey samples the rows by their value in the column in which the sides share most values, so that partners stay together.
-func (l *leftovers) findKey(ctx context.Context) ([]int, error) {
+func (l *leftovers) findKey() ([]int, error) {
 	anchor, most, limit := -1, 0.0, uint64(0)
 	for i, column := range l.candidates {
 		if values, least := shared(l.sketches[Old][i], l.sketches[New][i]); values > most {
@@ -137,7 +136,7 @@ func (l *leftovers) findKey(ctx context.Context) ([]int, error) {
 	var mutex sync.Mutex
 	var sample [2][]data.Values
 	var bytes [2]int
-	err := inParallel(ctx, func(parts *partQueue) error {
+	err := inParallel(func(parts *partQueue) error {
 		return parts.each(func(part int) error {
 			return parts.reader.Each(l.store, part, func(record []byte) error {
 				_, side, _, row := cutRecord(record)

@@ -88,6 +88,7 @@ type Example struct {
 // Matcher takes rows, from any number of writers, and then finishes. Equal rows of the two sides may be left out.
 type Matcher struct {
 	Plan
+	ctx  context.Context
 	rows *spill.Store
 
 	mutex   sync.Mutex
@@ -96,14 +97,14 @@ type Matcher struct {
 }
 
 // NewMatcher returns a matcher that must be closed.
-func NewMatcher(plan Plan) *Matcher {
+func NewMatcher(ctx context.Context, plan Plan) *Matcher {
 	plan.Memory = cmp.Or(plan.Memory, 24<<20)
-	m := &Matcher{Plan: plan}
+	m := &Matcher{Plan: plan, ctx: ctx}
 	m.rows = m.newStore()
 	return m
 }
 
-func (m *Matcher) newStore() *spill.Store { return spill.New(m.TempDir, m.Memory) }
+func (m *Matcher) newStore() *spill.Store { return spill.New(m.ctx, m.TempDir, m.Memory) }
 
 func (m *Matcher) width() int { return len(m.Sides[Old].Fields) }
 
@@ -160,11 +161,11 @@ func cutRecord(record []byte) (group []byte, side int, count int64, body []byte)
 }
 
 // Finish matches the rows, and counts all but Rows.
-func (m *Matcher) Finish(ctx context.Context) (*Result, error) {
+func (m *Matcher) Finish() (*Result, error) {
 	m.result.Columns = make([]Column, m.width())
 	left := m.newLeftovers()
 	defer left.store.Close()
-	err := inParallel(ctx, func(parts *partQueue) error {
+	err := inParallel(func(parts *partQueue) error {
 		s := &settler{Matcher: m, out: left.writer()}
 		return cmp.Or(parts.each(func(part int) error { return s.settle(&parts.reader, m.rows, part) }), s.out.close())
 	})
@@ -172,38 +173,35 @@ func (m *Matcher) Finish(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	if m.result.Key = m.Key; m.Key == nil {
-		if m.result.Key, err = left.findKey(ctx); err != nil {
+		if m.result.Key, err = left.findKey(); err != nil {
 			return nil, err
 		}
 	}
-	return &m.result, m.pair(ctx, left.store)
+	return &m.result, m.pair(left.store)
 }
 
 // partQueue hands one worker the parts of a store that no other has had.
 type partQueue struct {
-	ctx    context.Context
 	next   *atomic.Int32
 	reader spill.Reader
 }
 
 func (q *partQueue) each(work func(part int) error) error {
 	for part := q.next.Add(1) - 1; part < spill.Parts; part = q.next.Add(1) - 1 {
-		if err := context.Cause(q.ctx); err != nil {
-			return err
-		}
 		if err := work(int(part)); err != nil {
+			q.next.Store(spill.Parts) // which stops the others
 			return err
 		}
 	}
 	return nil
 }
 
-func inParallel(ctx context.Context, worker func(*partQueue) error) error {
+func inParallel(worker func(*partQueue) error) error {
 	const mostWorkers = 4 // each sorts in memory of its own
-	group, ctx := errgroup.WithContext(ctx)
+	var group errgroup.Group
 	var next atomic.Int32
 	for range min(mostWorkers, runtime.GOMAXPROCS(0)) {
-		group.Go(func() error { return worker(&partQueue{ctx: ctx, next: &next}) })
+		group.Go(func() error { return data.Guarded(func() error { return worker(&partQueue{next: &next}) }) })
 	}
 	return group.Wait()
 }

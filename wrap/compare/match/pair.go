@@ -3,7 +3,6 @@ package match
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -16,25 +15,25 @@ import (
 const mostWithOneKey = 64
 
 // pair explains the leftovers: as changes where they share the key, and else as rows on one side only.
-func (m *Matcher) pair(ctx context.Context, left *spill.Store) error {
+func (m *Matcher) pair(left *spill.Store) error {
 	read, store := (*spill.Reader).Each, left
 	if m.result.Key != nil {
 		read, store = (*spill.Reader).Sorted, m.newStore()
 		defer store.Close()
-		if err := m.groupByKey(ctx, left, store); err != nil {
+		if err := m.groupByKey(left, store); err != nil {
 			return err
 		}
 		left.Close()
 	}
-	return inParallel(ctx, func(parts *partQueue) error {
+	return inParallel(func(parts *partQueue) error {
 		p := &pairer{Matcher: m, tally: Result{Columns: make([]Column, m.width())}}
 		defer p.close()
 		return parts.each(func(part int) error { return read(&parts.reader, store, part, p.add) })
 	})
 }
 
-func (m *Matcher) groupByKey(ctx context.Context, left, keyed *spill.Store) error {
-	return inParallel(ctx, func(parts *partQueue) error {
+func (m *Matcher) groupByKey(left, keyed *spill.Store) error {
+	return inParallel(func(parts *partQueue) error {
 		w := keyed.Writer()
 		var values []data.Value
 		var key, out []byte

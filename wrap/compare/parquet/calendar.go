@@ -56,7 +56,7 @@ func calendarOf(notes map[string]string, writer string, options map[string]strin
 	return &calendar{
 		dates: eraOf("3.0.0", "org.apache.spark.legacyDateTime", "datetimerebasemode"),
 		int96: eraOf("3.1.0", "org.apache.spark.legacyINT96", "int96rebasemode"),
-		zone:  zoneLoader(cmp.Or(notes["org.apache.spark.timeZone"], options["timezone"], "Local")),
+		zone:  zoneLoader(cmp.Or(strings.Clone(notes["org.apache.spark.timeZone"]), options["timezone"], "Local")), // a copy lets go of the footer
 	}
 }
 

@@ -10,7 +10,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
 	"strings"
+	"sync/atomic"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
@@ -53,8 +55,45 @@ func damaged(format string, args ...any) error {
 	return fmt.Errorf("the Parquet data is damaged: "+format, args...)
 }
 
-// Open reads a file's footer. The options are Spark's, with names in lower case.
-func Open(path string, options map[string]string) (*File, error) {
+// Opener opens the files of one table, from any goroutine. Files with one schema share it, so that thousands fit in memory.
+type Opener struct {
+	// Options are Spark's, with names in lower case.
+	Options map[string]string
+
+	last atomic.Pointer[schema]
+}
+
+// schema is a file's columns, and what they were read from.
+type schema struct {
+	elements []format.SchemaElement
+	declared string
+
+	root   *node
+	leaves []*leaf
+	table  data.Type
+}
+
+func (o *Opener) schemaOf(elements []format.SchemaElement, declared string) (_ *schema, err error) {
+	if s := o.last.Load(); s != nil && s.declared == declared && reflect.DeepEqual(s.elements, elements) {
+		return s, nil
+	}
+	s := &schema{elements: elements, declared: declared}
+	if s.root, s.leaves, err = readSchema(elements); err != nil {
+		return nil, err
+	}
+	if strings.Contains(declared, `"interval`) || strings.Contains(declared, `"variant"`) {
+		t, err := data.ParseSparkType([]byte(declared))
+		if err = cmp.Or(err, s.root.refine(t)); err != nil {
+			return nil, err
+		}
+	}
+	s.table = s.root.logicalType()
+	o.last.Store(s)
+	return s, nil
+}
+
+// Open reads a file's footer.
+func (o *Opener) Open(path string) (*File, error) {
 	meta, size, err := readFooter(path)
 	if err != nil {
 		return nil, err
@@ -63,21 +102,14 @@ func Open(path string, options map[string]string) (*File, error) {
 	for _, pair := range meta.KeyValueMetadata {
 		notes[pair.Key] = pair.Value
 	}
-	f := &File{path: path, calendar: calendarOf(notes, meta.CreatedBy, options)}
-	root, leaves, err := readSchema(meta.Schema)
+	s, err := o.schemaOf(meta.Schema, notes[sparkSchemaKey])
 	if err != nil {
 		return nil, err
 	}
-	if schema := notes[sparkSchemaKey]; strings.Contains(schema, `"interval`) || strings.Contains(schema, `"variant"`) {
-		declared, err := data.ParseSparkType([]byte(schema))
-		if err = cmp.Or(err, root.refine(declared)); err != nil {
-			return nil, err
-		}
-	}
-	f.root, f.Type = root, root.logicalType()
+	f := &File{Type: s.table, path: path, root: s.root, calendar: calendarOf(notes, meta.CreatedBy, o.Options)}
 	var rows int64
 	for i := range meta.RowGroups {
-		group, err := groupOf(&meta.RowGroups[i], leaves, size)
+		group, err := groupOf(&meta.RowGroups[i], s.leaves, size)
 		if err != nil {
 			return nil, err
 		}

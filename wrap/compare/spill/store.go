@@ -2,9 +2,11 @@
 package spill
 
 import (
+	"context"
 	"encoding/binary"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 )
 
@@ -18,6 +20,7 @@ const (
 
 // Store keeps records in memory up to a limit, and the rest in a temporary file that has no name.
 type Store struct {
+	ctx   context.Context
 	dir   string
 	limit int
 
@@ -36,7 +39,10 @@ type block struct {
 }
 
 // New returns a store that holds up to limit bytes, and sorts as many at once. An empty dir is the system's.
-func New(dir string, limit int) *Store { return &Store{dir: dir, limit: limit} }
+// Reading fails once ctx is done.
+func New(ctx context.Context, dir string, limit int) *Store {
+	return &Store{ctx: ctx, dir: dir, limit: limit}
+}
 
 // Close frees the memory and the disk.
 func (s *Store) Close() {
@@ -85,14 +91,11 @@ func (s *Store) add(part int, records []byte) error {
 
 // load appends a block's records to dst.
 func (s *Store) load(dst []byte, b block) ([]byte, error) {
-	if b.bytes != nil {
-		return append(dst, b.bytes...), nil
+	if err := context.Cause(s.ctx); err != nil || b.bytes != nil {
+		return append(dst, b.bytes...), err
 	}
 	at := len(dst)
-	if cap(dst)-at < b.size {
-		dst = append(dst, make([]byte, b.size)...)
-	}
-	dst = dst[:at+b.size]
+	dst = slices.Grow(dst, b.size)[:at+b.size]
 	if _, err := s.file.ReadAt(dst[at:], b.offset); err != nil {
 		return nil, fmt.Errorf("cannot read the differing rows back: %w", err)
 	}

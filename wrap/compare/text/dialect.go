@@ -102,6 +102,8 @@ func (t *Table) sampleRecords() error {
 // heading is what the first records say about a header.
 type heading struct {
 	names []string
+	// below counts the sampled records that follow.
+	below int
 	// possible means that every file starts with this record and no other record is like it.
 	possible bool
 	// wordy means that it holds words alone, and proved that one of them stands above numbers.
@@ -118,6 +120,7 @@ func (t *Table) heading() (h heading) {
 		h.possible, below = h.possible && slices.Equal(records[0], h.names), append(below, records[1:]...)
 	}
 	h.possible = h.possible && !slices.ContainsFunc(below, func(record []string) bool { return slices.Equal(record, h.names) })
+	h.below = len(below)
 	numbers, blanks := 0, 0
 	for i, name := range h.names {
 		switch {
@@ -161,8 +164,8 @@ func settleHeaders(tables [2]*Table) error {
 	a, b := headings[0], headings[len(headings)-1]
 	proved := a.proved && b.wordy || b.proved && a.wordy
 	sameNames := slices.Equal(slices.Sorted(slices.Values(a.names)), slices.Sorted(slices.Values(b.names)))
-	// One record of words in another order is as likely to be swapped values.
-	assumed := a.possible && b.possible && (slices.Equal(a.names, b.names) || sameNames && len(open[0].first[0]) > 2)
+	// Words with little below them are as likely to be the data.
+	assumed := a.possible && b.possible && (slices.Equal(a.names, b.names) && a.below+b.below > 0 || sameNames && a.below > 1)
 	for i, t := range open {
 		switch given := strings.ToLower(t.set.Options["header"]); given {
 		case "true", "false":
@@ -170,6 +173,8 @@ func settleHeaders(tables [2]*Table) error {
 		case "":
 			if t.Dialect.Header = proved || assumed; assumed && !proved {
 				t.Note = "The first line of each CSV file was taken for its header; --option header=false makes it a row."
+			} else if !t.Dialect.Header && (a.proved || b.proved) {
+				t.Note = "Only one side seems to start with a header, so first lines are compared as rows; --option header=true makes them names."
 			}
 		default:
 			return fmt.Errorf("the option header is true or false, not %q", given)

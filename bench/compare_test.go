@@ -1,0 +1,105 @@
+//go:build bench
+
+package bench
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"sparklift/internal/testenv"
+)
+
+// comparedFolder returns an output that a real Spark wrote: 2.4 the old one, and 3.5 each other variant.
+// With SPARKLIFT_BENCH_DATA they are kept in that folder for the next run.
+func comparedFolder(t *testing.T, dir, shape string, rows int, variant string) string {
+	dir = cmp.Or(os.Getenv("SPARKLIFT_BENCH_DATA"), dir)
+	folder, line := filepath.Join(dir, fmt.Sprintf("%s-%d-%s", shape, rows, variant)), "3.5"
+	if _, err := os.Stat(filepath.Join(folder, "_SUCCESS")); err == nil {
+		return folder
+	}
+	if variant == "old" {
+		line = "2.4"
+	}
+	cmd := testenv.SparkOf(t, line).Submit("--master", "local[2]", "--driver-memory", "2g", "--conf", "spark.ui.enabled=false",
+		filepath.Join(testenv.Root(), "bench", "testdata", "compare_write.py"), dir, fmt.Sprintf("%s:%d:%s", shape, rows, variant))
+	cmd.Dir, cmd.Env = t.TempDir(), append(cmd.Env, "SPARK_SUBMIT_OPTS=")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return folder
+}
+
+// measureVerdict also checks the answer of each run.
+func measureVerdict(t *testing.T, runs int, verdict, program string, args ...string) measurement {
+	var out strings.Builder
+	m := measure(t, runs, func() *exec.Cmd {
+		cmd := exec.Command(program, args...)
+		out.Reset()
+		cmd.Stdout = &out
+		return cmd
+	})
+	if !strings.HasPrefix(out.String(), verdict) {
+		t.Errorf("%s %v does not say %s:\n%s", program, args, verdict, out.String())
+	}
+	return m
+}
+
+// compareVariants gives the verdict for each: the same rows, 1% changed, all changed, and all within the tolerance.
+var compareVariants = map[string]string{"new": "same", "some": "different", "all": "different", "noise": "same"}
+
+func TestCompareBesidePeers(t *testing.T) {
+	python, dir := testenv.PythonWith(t, "compare-peers", "duckdb==2.0.1", "datacompy==1.1.0"), t.TempDir()
+	for _, c := range []struct {
+		shape, format string
+		rows          int
+	}{
+		{"plain", "parquet", 5_000_000}, {"plain", "parquet", 10_000}, {"wide", "parquet", 100_000}, {"nested", "parquet", 2_000_000},
+		{"csv", "csv", 1_000_000}, {"json", "json", 1_000_000},
+	} {
+		for _, variant := range []string{"new", "some"} {
+			t.Run(fmt.Sprintf("%s-%d-%s", c.shape, c.rows, variant), func(t *testing.T) {
+				before, after := comparedFolder(t, dir, c.shape, c.rows, "old"), comparedFolder(t, dir, c.shape, c.rows, variant)
+				ours := measureVerdict(t, 3, compareVariants[variant], binary(), "compare", before, after)
+				t.Logf("%-10s %v", "sparklift", ours)
+				for _, peer := range []string{"checksum", "except-all", "datacompy"} {
+
+					if peer == "datacompy" && c.format != "parquet" {
+						continue
+					}
+					theirs := measureVerdict(t, 1, compareVariants[variant], python, "testdata/compare_peers.py", peer, c.format, before, after)
+					t.Logf("%-10s %v: %.1f times our wall time, %.1f times our CPU", peer, theirs,
+						theirs.wall.Seconds()/ours.wall.Seconds(), theirs.cpu.Seconds()/ours.cpu.Seconds())
+				}
+			})
+		}
+	}
+}
+
+// partitioned returns a table that has a folder's files in each of several partitions, so that all its rows differ from each other.
+func partitioned(t *testing.T, folder string, copies int) string {
+	dir := t.TempDir()
+	for i := range copies {
+		if err := os.Symlink(folder, filepath.Join(dir, fmt.Sprint("copy=", i))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+func TestCompareScales(t *testing.T) {
+	const rows = 5_000_000
+	dir := t.TempDir()
+	for _, variant := range []string{"new", "all", "noise"} {
+		for _, copies := range []int{1, 10} {
+			t.Run(fmt.Sprintf("%d-%s", copies*rows, variant), func(t *testing.T) {
+				before, after := comparedFolder(t, dir, "plain", rows, "old"), comparedFolder(t, dir, "plain", rows, variant)
+				t.Log(measureVerdict(t, 1, compareVariants[variant], binary(), "compare", partitioned(t, before, copies), partitioned(t, after, copies)))
+			})
+		}
+	}
+}

@@ -1,0 +1,23 @@
+"""Compares two folders with a peer: compare_peers.py PEER FORMAT OLD NEW."""
+
+import sys
+
+peer, fmt, *folders = sys.argv[1:]
+old, new = (f"{folder}/*.{fmt}" for folder in folders)
+
+if peer == "datacompy":
+    import datacompy
+    import polars
+
+    # On Polars, its faster backend, and told the key.
+    same = datacompy.PolarsCompare(polars.read_parquet(old), polars.read_parquet(new), join_columns="id").matches()
+else:
+    import duckdb
+
+    if peer == "except-all":
+        query = "select count(*) from (from '{}' except all from '{}')"
+        same = duckdb.sql(query.format(old, new)).fetchall() + duckdb.sql(query.format(new, old)).fetchall() == [(0,), (0,)]
+    else:
+        query = "select count(*), sum(hash(*columns(*))) from '{}'"
+        same = duckdb.sql(query.format(old)).fetchall() == duckdb.sql(query.format(new)).fetchall()
+print("same" if same else "different")

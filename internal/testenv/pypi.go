@@ -1,0 +1,26 @@
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// PythonWith returns a Python of its own name that has the given requirements from PyPI. They are installed once.
+func PythonWith(t T, name string, requirements ...string) string {
+	base, dir := SparkOf(t, "3.5").Python, filepath.Join(Cache(), "pypi-"+name)
+	python, stamp, wanted := filepath.Join(dir, "bin", "python"), filepath.Join(dir, ".installed"), strings.Join(requirements, " ")
+	if installed, _ := os.ReadFile(stamp); string(installed) == wanted {
+		return python
+	}
+	for _, args := range [][]string{{base, "-m", "venv", "--clear", dir}, append([]string{python, "-m", "pip", "install", "--quiet"}, requirements...)} {
+		if out, err := exec.Command(args[0], args[1:]...).CombinedOutput(); err != nil {
+			t.Fatal("cannot install ", wanted, ": ", err, "\n", string(out))
+		}
+	}
+	if err := os.WriteFile(stamp, []byte(wanted), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return python
+}

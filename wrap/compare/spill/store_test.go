@@ -1,0 +1,50 @@
+package spill
+
+import (
+	"bytes"
+	"errors"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"syscall"
+	"testing"
+)
+
+func TestRecordsComeBackInOrder(t *testing.T) {
+	for _, limit := range []int{1, 40 << 10, 1 << 30} {
+		dir, random := t.TempDir(), rand.New(rand.NewPCG(3, 4))
+		store := New(t.Context(), dir, limit)
+		var want, got [][]byte
+		w := store.Writer()
+		for i := range 20_000 {
+			record := []byte{byte(random.IntN(3)), byte(random.IntN(256)), byte(random.IntN(256))}
+			if i%5000 == 0 {
+				record = append(record, make([]byte, 3*blockBytes)...)
+			}
+			w.Add(uint64(record[0])<<56|uint64(record[1])<<48, record)
+			want = append(want, record)
+		}
+		err, reader := w.Close(), new(Reader)
+		for part := range Parts {
+			err = errors.Join(err, reader.Sorted(store, part, func(record []byte) error { got = append(got, slices.Clone(record)); return nil }))
+		}
+		left, _ := os.ReadDir(dir)
+		if slices.SortFunc(want, bytes.Compare); err != nil || !slices.EqualFunc(got, want, bytes.Equal) || len(left) > 0 {
+			t.Errorf("limit %d: %d of %d records, files %v, error %v", limit, len(got), len(want), left, err)
+		}
+		store.Close()
+	}
+}
+
+func TestAFullDiskIsAnError(t *testing.T) {
+	full, err := os.OpenFile("/dev/full", os.O_RDWR, 0)
+	if err != nil {
+		t.Skip(err)
+	}
+	store := &Store{file: full}
+	defer store.Close()
+	w := store.Writer()
+	if w.Add(1, []byte("row")); !errors.Is(w.Close(), syscall.ENOSPC) {
+		t.Error(w.Err)
+	}
+}
