@@ -50,7 +50,8 @@ type bump struct {
 	oldScala, newScala string
 	changes            []Change
 	// blocked is set when something that must move is written outside the project.
-	blocked bool
+	blocked  bool
+	blockers findings
 }
 
 // Bump plans to move each build's Spark, Scala, Java level and coupled libraries. If a
@@ -166,7 +167,7 @@ func (b *bump) run(found findings) []Change {
 		for _, file := range b.files {
 			file.Discard()
 		}
-		return nil
+		b.findings, b.changes = b.blockers, nil
 	}
 	for file, all := range b.findings {
 		found[file] = append(found[file], all...)
@@ -203,7 +204,16 @@ func (b *bump) moveJVM() {
 func (b *bump) move(what string, v traced.Value, want string, use traced.Place) bool {
 	from := v.String()
 	if !traced.Move(traced.Demand{Value: v, Want: want}) {
-		b.blocked = b.blocked || v.Outside() != nil && !use.File.Outside && what != "Java"
+		if outside := v.Outside(); outside != nil && !use.File.Outside && what != "Java" {
+			b.blocked = true
+			if what != "Spark" && b.blockers == nil { // the inspection says it of Spark
+				b.blockers = findings{}
+				b.blockers.add(remark{
+					rule: rules.UnresolvedVersion, severity: lint.Error, remedy: "Run sparklift in the folder that holds both.",
+					message: fmt.Sprintf("Scala's version is written outside the project, in %s, so the build was not changed.", relativeTo(use.File, outside)),
+				}, use)
+			}
+		}
 		return false
 	}
 	if from != want && what != "" {

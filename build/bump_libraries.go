@@ -21,7 +21,14 @@ type libraryMove struct {
 func (b *bump) moveLibraries() {
 	var moves []libraryMove
 	mappings, movingFamilies := map[jarmap.Coordinate]jarmap.ArtifactMapping{}, map[string]bool{}
+	ahead := map[*traced.File]bool{} // modules on a later Spark than the target
+	for _, d := range b.sparks() {
+		ahead[d.use.File] = ahead[d.use.File] || d.version.Compare(b.target.Spark) > 0
+	}
 	for _, l := range b.libraries() {
+		if ahead[l.at.File] {
+			continue
+		}
 		was := l.coordinate(traced.Value.Original, b.oldScala)
 		if _, known := mappings[was]; !known {
 			mappings[was] = l.mapping(was, b.target.Spark.Resolved())

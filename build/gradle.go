@@ -124,7 +124,7 @@ func (b *Build) readGradleSetting(s *script.Script, c *script.Cursor) {
 	case len(value) == 0:
 	case name == "sourceCompatibility", name == "targetCompatibility", name == "JavaLanguageVersion", name == "jvmToolchain", name == "release" && c.Here(-2).Is("options"):
 		b.java = append(b.java, settingAt(s, value))
-	case name == "scalaVersion" && c.Parent.Label() == "scala":
+	case name == "scalaVersion" && c.Parent.Label() == "scala", (name == "defaultScalaVersion" || name == "targetScalaVersions") && value[0].Kind == script.String:
 		b.scala = append(b.scala, settingAt(s, value))
 	case name == "archivesBaseName", name == "archivesName", name == "artifactId" && !c.Here(-1).Is("."):
 		b.names = append(b.names, settingAt(s, value))

@@ -125,6 +125,9 @@ func (i inspection) unresolved() {
 			i.add(r, s.at)
 		}
 	}
+	if i.scalaInUse() != "" {
+		r.severity = lint.Warning // the suffix probably follows it
+	}
 	for _, l := range i.libraries() {
 		r.message = "The Scala suffix of Spark's modules could not be resolved: " + l.name.Unknown() + "."
 		if l.isSpark() && l.cross.File == nil && strings.HasSuffix(l.name.String(), "?") && !l.optional && !slices.Contains(reported, r.message) {

@@ -2,112 +2,11 @@ package build
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"sparklift/jarmap"
 )
-
-// reactor is the POMs of a project, joined into builds by what they share.
-type reactor struct {
-	byCoordinate map[string]*pom
-	leader       map[*pom]*pom
-}
-
-func (s *Set) readMaven(paths []string) (builds []*Build) {
-	poms := s.readPoms(paths)
-	slices.SortStableFunc(poms, func(a, b *pom) int { return cmp.Compare(len(a.path), len(b.path)) })
-	r := reactor{byCoordinate: map[string]*pom{}, leader: map[*pom]*pom{}}
-	for _, p := range poms {
-		if p.project != nil {
-			r.byCoordinate[p.defaults.key(p.project)] = p
-		}
-	}
-	r.join(poms)
-	byLeader := map[*pom]*Build{}
-	for _, p := range poms {
-		b := byLeader[r.find(p)]
-		if b == nil {
-			b = &Build{Tool: Maven, Dir: filepath.Dir(p.path)}
-			byLeader[r.find(p)], builds = b, append(builds, b)
-		}
-		if p.file != nil {
-			b.files = append(b.files, p.file)
-		}
-		if p.err != nil {
-			b.problems = append(b.problems, problem{p.path, p.err})
-		} else {
-			r.read(b, p)
-		}
-	}
-	for _, b := range builds {
-		b.adoptLatestProfile()
-	}
-	return builds
-}
-
-// key returns the group and name of a project or a dependency.
-func (v view) key(e *element) string {
-	group := cmp.Or(e.get("groupId"), e.get("parent").get("groupId"))
-	return v.expr(group)()[0].String() + ":" + v.expr(e.get("artifactId"))()[0].String()
-}
-
-func (r reactor) find(p *pom) *pom {
-	for r.leader[p] != nil {
-		p = r.leader[p]
-	}
-	return p
-}
-
-// join puts a POM with the modules that it depends on, and with a parent that has a say in Spark or
-// Scala. Under a parent that only lists them, a module that does not use Spark keeps its Scala.
-func (r reactor) join(poms []*pom) {
-	unite := func(a, b *pom) {
-		if a, b = r.find(a), r.find(b); a != b {
-			r.leader[a] = b
-		}
-	}
-	shared, byDir := map[*pom]bool{}, map[string]*pom{}
-	for _, p := range poms {
-		shared[p], byDir[filepath.Dir(p.path)] = p.err != nil || p.sharesVersions(), p
-	}
-	for _, p := range poms {
-		for above := p.parent; above != nil; above = above.parent {
-			if shared[above] {
-				for between := p; between != above; between = between.parent {
-					unite(between, above)
-				}
-			}
-		}
-		for _, profile := range p.profiles {
-			for _, e := range dependenciesOf(profile.element) {
-				if module := r.byCoordinate[p.defaults.key(e)]; module != nil {
-					unite(p, module)
-				}
-			}
-			for _, e := range profile.all("modules", "module") {
-				if module := byDir[filepath.Join(filepath.Dir(p.path), e.String())]; module != nil && module.err != nil {
-					unite(module, p)
-				}
-			}
-		}
-	}
-}
-
-var aboutSparkOrScala = pattern(`(?i)spark|scala|\b2\.1[0-3]\b|_2\.1[0-3]|compiler`)
-
-func (p *pom) sharesVersions() bool {
-	if p.project.get("packaging").String() != "pom" && p.project.get("modules") == nil {
-		return true // if anything names it as a parent at all
-	}
-	if p.project.get("properties") != nil || strings.Contains(p.project.get("artifactId").String(), "_2.1") {
-		return true
-	}
-	return slices.ContainsFunc(p.project.children, func(e *element) bool {
-		return slices.Contains([]string{"dependencies", "dependencyManagement", "profiles", "build"}, e.name) && aboutSparkOrScala().MatchString(e.whole.Source())
-	})
-}
 
 func dependenciesOf(e *element) []*element {
 	return append(e.all("dependencies", "dependency"), e.all("dependencyManagement", "dependencies", "dependency")...)
@@ -252,8 +151,10 @@ func (r reactor) readDependency(b *Build, v view, e *element, when condition) {
 	if name == nil {
 		return
 	}
-	if r.byCoordinate[key] != nil {
-		b.names = append(b.names, v.setting(name, when)...)
+	if module := r.byCoordinate[key]; module != nil {
+		if r.moves[module] {
+			b.names = append(b.names, v.setting(name, when)...)
+		}
 		return
 	}
 	d := &dependency{at: name.text, condition: when}

@@ -101,8 +101,8 @@ func raiseSpecifier(text, version string, exact bool) string {
 			want = to.Line().String() + ".*"
 		case numbers < 3 && !pin && (!exact || c.operator == "~="):
 			want = to.Line().String()
-		case !exact && (c.operator == ">=" || c.operator == "^") && sparkVersion(c.version).Compare(to) == 0:
-			continue
+		case !exact && (c.operator == ">=" || c.operator == "^"):
+			want = to.Line().String() + ".0"
 		}
 		if jarmap.CompareVersions(c.version, want) < 0 {
 			edits = append(edits, edit.Replace(c.span, want))

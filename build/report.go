@@ -92,6 +92,14 @@ func (b *Build) cycles() []problem {
 	return nil
 }
 
+// Files counts the files of the builds.
+func (s *Set) Files() (n int) {
+	for _, b := range s.Builds {
+		n += len(b.files)
+	}
+	return n
+}
+
 // Content returns a build file as it was read, by the path that a finding gives.
 func (s *Set) Content(path string) []byte {
 	if file := s.files[s.absolute(path)].file; file != nil {

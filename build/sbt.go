@@ -99,7 +99,7 @@ func (b *Build) readSbtProgram(program *script.Program) {
 	for _, s := range b.scripts {
 		s.Tokens.Walk(func(c *script.Cursor) {
 			b.readJavacOption(s, c)
-			if c.Here(0).Is("%", "%%") && !servesTheTool(s, c, "addSbtPlugin", "scalafixDependencies") {
+			if c.Here(0).Is("%", "%%") && !servesTheTool(s, c, "addSbtPlugin", "scalafixDependencies", "mimaPreviousArtifacts", "previousArtifact", "libraryDependencySchemes") {
 				b.readSbtDependency(s, c)
 			}
 		})

@@ -146,7 +146,7 @@ func ownerOf(c *Cursor) string {
 		switch t := c.At(i); {
 		case t.Is("object", "trait", "class", "interface"):
 			return c.At(i + 1).Text
-		case t.Is("=") && (!c.Here(0).Is("{") || c.At(i+1).Is("new")):
+		case t.Is("=", "+=", "<<") && (!c.Here(0).Is("{") || c.At(i+1).Is("new")):
 			return assignedAt(c.Tokens, i)
 		case t.Is(":") && c.Here(0).Is("["):
 			return c.At(i - 1).Word()

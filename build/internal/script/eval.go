@@ -202,6 +202,9 @@ func known(all values) values {
 	if kept := slices.DeleteFunc(slices.Clone(all), func(v traced.Value) bool { return v.Unknown() != "" }); len(kept) > 0 {
 		return kept
 	}
+	if len(all) > 0 && len(all[0].Pieces) == 1 { // one reason is enough
+		return all[:1]
+	}
 	return all
 }
 

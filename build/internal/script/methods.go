@@ -52,7 +52,7 @@ func (e *evaluation) builtIn(s *Script, ts, receiver Tokens, name string, args [
 		}
 	case "Seq", "List", "Vector", "Array", "Set", "listOf":
 		return e.list(s, ts.Last().Kids)
-	case "Option", "Some", "toVersion", "valueOf":
+	case "Option", "Some", "setting", "toVersion", "valueOf":
 		if len(args) == 1 {
 			return e.eval(s, args[0])
 		}
@@ -86,6 +86,9 @@ func (e *evaluation) setting(s *Script, ts Tokens, key string) values {
 	if key == "scalaBinaryVersion" && len(e.named[key+".value"]) == 0 {
 		return derive(e.setting(s, ts, "scalaVersion"), binaryVersion)
 	}
+	if len(e.named[key+".value"]) == 0 && slices.ContainsFunc(e.named[key], func(d *Definition) bool { return d.Body.At(0).Is("Def") }) {
+		return e.lookup(s, ts, "", key)
+	}
 	return e.lookup(s, ts, "", key+".value")
 }
 
@@ -113,7 +116,7 @@ func (e *evaluation) withDefault(s *Script, ts, receiver Tokens, name string, ar
 		all = e.lookup(s, ts, owner, key)
 	}
 	if len(args) == 2 {
-		all = known(append(all, e.eval(s, args[1])...))
+		all = known(append(e.eval(s, args[1]), all...))
 	}
 	return all
 }
