@@ -60,6 +60,11 @@ func needs(ts *testscript.TestScript, _ bool, names []string) {
 		} else {
 			ts.Setenv("PATH", ts.Getenv("PATH")+string(os.PathListSeparator)+filepath.Join(testenv.Tool(testOf(ts), name), "bin"))
 		}
+		if name == "sbt" || name == "maven" || name == "gradle" {
+			for key, value := range testenv.BuildToolEnv() {
+				ts.Setenv(key, value)
+			}
+		}
 	}
 }
 

@@ -25,7 +25,7 @@ func (b *bump) moveLibraries() {
 	for _, d := range b.sparks() {
 		ahead[d.use.File] = ahead[d.use.File] || d.version.Compare(b.target.Spark) > 0
 	}
-	for _, l := range b.libraries() {
+	for l := range b.libraries() {
 		if ahead[l.at.File] {
 			continue
 		}
@@ -75,8 +75,9 @@ func family(group string) string {
 func (b *bump) moveLibrary(m libraryMove) {
 	to, name := m.To, m.To.Artifact
 	if m.FollowsSpark { // the build's own patch, which may be later than the target's
-		_, newest := sparkRange(b.sparks())
-		to.Version = newest.String()
+		if _, newest := sparkRange(b.sparks()); newest.Compare(b.target.Spark) == 0 && newest.Exact {
+			to.Version = newest.String()
+		}
 	}
 	keepsCross := m.cross.File != nil && to.Artifact != to.Name()
 	if keepsCross {
@@ -152,7 +153,7 @@ func raiseScalaTest(moves []libraryMove) {
 func (s *Set) ScalaTest() (oldest string) {
 	for _, b := range s.Builds {
 		var named, brought string
-		for _, l := range b.libraries() {
+		for l := range b.libraries() {
 			if c := l.coordinate(traced.Value.String, "2.12"); bringsScalaTest(c) {
 				brought = testingBaseScalaTest
 			} else if isScalaTest(c) && c.Group == "org.scalatest" && l.version.Unknown() == "" {

@@ -98,8 +98,8 @@ var scalaSuffix = pattern(`_2\.1[0-2]\b`)
 
 // moveSuffixes moves the Scala suffix of Spark's modules and of the project's own.
 func (b *bump) moveSuffixes() {
-	for _, l := range b.libraries() {
-		if version := sparkVersion(l.version.String()); l.isSpark() && (version.AtLeast(b.target.Spark) || l.optional && version.IsZero()) &&
+	for l := range b.sparkModules() {
+		if version := sparkVersion(l.version.String()); (version.AtLeast(b.target.Spark) || l.optional && version.IsZero()) &&
 			l.mapping(l.coordinate(traced.Value.String, b.oldScala), b.target.Spark).FollowsSpark {
 			b.move("", l.name, b.withScala(l.name.String()), l.at)
 		}

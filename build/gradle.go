@@ -75,7 +75,7 @@ func (s *Set) gradleReferences(root string, code *script.Script) (paths []string
 	return paths
 }
 
-var wrapperVersion = pattern(`(?m)^distributionUrl.*gradle-(\d[\d.]*)-`)
+var wrapperVersion = pattern(`(?m)^[^#\n]*distributionUrl.*gradle-(\d[\d.]*)-`)
 
 func (s *Set) readGradleWrapper(b *Build) {
 	if file, err := s.open(filepath.Join(b.Dir, "gradle", "wrapper", "gradle-wrapper.properties")); err == nil {

@@ -56,6 +56,8 @@ func (s *Set) inspect(to spark.Version, bumping bool) findings {
 // the same measure. A build that was upgraded is held to the Spark that it had, so a revert is seen too.
 func Regressions(before, after *Set, to spark.Version) (was, now lint.Result) {
 	old, found := findings{}, findings{}
+	// A build that is gone may have been moved.
+	gone := slices.DeleteFunc(slices.Clone(before.Builds), func(b *Build) bool { return slices.ContainsFunc(after.Builds, b.sharesFile) })
 	for _, b := range after.Builds {
 		own := b.ownSpark(to)
 		earlier := slices.DeleteFunc(slices.Clone(before.Builds), func(other *Build) bool { return !other.sharesFile(b) })
@@ -72,7 +74,7 @@ func Regressions(before, after *Set, to spark.Version) (was, now lint.Result) {
 			continue
 		}
 		inspection{Build: b, findings: found, to: own}.misfits()
-		for _, other := range earlier {
+		for _, other := range slices.Concat(earlier, gone) {
 			inspection{Build: other, findings: old, to: own}.misfits()
 		}
 	}
@@ -128,9 +130,9 @@ func (i inspection) unresolved() {
 	if i.scalaInUse() != "" {
 		r.severity = lint.Warning // the suffix probably follows it
 	}
-	for _, l := range i.libraries() {
+	for l := range i.sparkModules() {
 		r.message = "The Scala suffix of Spark's modules could not be resolved: " + l.name.Unknown() + "."
-		if l.isSpark() && l.cross.File == nil && strings.HasSuffix(l.name.String(), "?") && !l.optional && !slices.Contains(reported, r.message) {
+		if l.cross.File == nil && strings.HasSuffix(l.name.String(), "?") && !l.optional && !slices.Contains(reported, r.message) {
 			reported = append(reported, r.message)
 			i.add(r, l.at)
 		}
@@ -156,7 +158,7 @@ func (i inspection) notUpgraded() {
 		i.add(r, d.value.Written(), d.use)
 		break
 	}
-	for _, l := range i.libraries() {
+	for l := range i.libraries() {
 		if m := l.mapping(l.coordinate(traced.Value.String, "2.11"), i.to); m.Ended {
 			i.add(noEquivalent(l, m, i.to), l.at)
 		}
@@ -207,7 +209,7 @@ func (i inspection) misfits() {
 			oldScala(item, s.at)
 		}
 	}
-	for _, l := range i.libraries() {
+	for l := range i.libraries() {
 		i.library(l, scala)
 	}
 	i.pythonPackages()

@@ -42,8 +42,9 @@ type Set struct {
 	options Options
 	workDir string
 	// seeds are the files that were asked for; others are read when one refers to them.
-	seeds []string
-	files map[string]loaded
+	seeds    []string
+	files    map[string]loaded
+	revision int
 	// moduleLimit, unless it is zero, ends the search for modules at that many files.
 	moduleLimit int
 }
@@ -131,7 +132,7 @@ func (s *Set) open(path string) (*traced.File, error) {
 	}
 	result := loaded{err: cmp.Or(err, source.CheckText(data))}
 	if result.err == nil {
-		result.file = &traced.File{Path: path, Text: string(data), Outside: s.options.Inside != nil && !s.options.Inside(path)}
+		result.file = &traced.File{Path: path, Text: string(data), Revision: &s.revision, Outside: s.options.Inside != nil && !s.options.Inside(path)}
 	}
 	s.files[path] = result
 	return result.file, result.err

@@ -173,17 +173,18 @@ func (r reactor) readDependency(b *Build, v view, e *element, when condition) {
 	b.addDependency(d)
 }
 
+// managedKey is the part of an artifact's name that is spelled alike with and without properties.
+func managedKey(name string) string { return name[:strings.IndexAny(name+"_", "_$")] }
+
 func (v view) managedVersion(dependency *element) *element {
 	if dependency.get("version") != nil {
 		return nil
 	}
 	key, name := v.key(dependency), dependency.get("artifactId").String()
 	for p := v.pom; p != nil; p = p.parent {
-		for _, profile := range p.profiles {
-			for _, managed := range profile.all("dependencyManagement", "dependencies", "dependency") {
-				if sameArtifact(managed.get("artifactId").String(), name) && v.key(managed) == key {
-					return managed.get("version")
-				}
+		for _, managed := range p.managed[managedKey(name)] {
+			if v.key(managed) == key {
+				return managed.get("version")
 			}
 		}
 	}
@@ -196,9 +197,9 @@ func (b *Build) adoptLatestProfile() {
 		return
 	}
 	var latest, version string
-	for _, d := range b.dependencies {
+	for _, d := range b.onSpark {
 		for _, l := range d.libraries() {
-			if l.isSpark() && jarmap.CompareVersions(l.version.String(), version) > 0 {
+			if jarmap.CompareVersions(l.version.String(), version) > 0 {
 				latest, version = d.profile, l.version.String()
 			}
 		}

@@ -21,6 +21,8 @@ type pom struct {
 	err      error
 	parent   *pom
 	profiles []profile
+	// managed holds the entries of dependencyManagement by managedKey.
+	managed map[string][]*element
 	// defaults is how the project reads when no profile is named.
 	defaults *view
 }
@@ -84,7 +86,7 @@ func (s *Set) readPoms(paths []string) (poms []*pom) {
 }
 
 func (s *Set) parsePom(path string) *pom {
-	p := &pom{path: path}
+	p := &pom{path: path, managed: map[string][]*element{}}
 	p.defaults = &view{pom: p}
 	if p.file, p.err = s.open(path); p.err != nil {
 		return p
@@ -102,6 +104,10 @@ func (s *Set) parsePom(path string) *pom {
 		}
 		for _, property := range e.all("properties", "*") {
 			next.properties[property.name] = append(next.properties[property.name], property)
+		}
+		for _, managed := range e.all("dependencyManagement", "dependencies", "dependency") {
+			key := managedKey(managed.get("artifactId").String())
+			p.managed[key] = append(p.managed[key], managed)
 		}
 		if next.id != mavenProfile {
 			p.profiles = append(p.profiles, next)

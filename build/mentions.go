@@ -70,7 +70,7 @@ func (i inspection) mentions() {
 	i.keptProfiles()
 	for s, v := range current(i.variables) {
 		if version := sparkVersion(v.String()); isSparkVariable(s.name) && version.Major > 0 && version.Major < i.to.Major && v.Written().File != nil &&
-			!slices.ContainsFunc(i.libraries(), func(l library) bool { return l.version.Written() == v.Written() }) {
+			!slices.ContainsFunc(slices.Collect(i.libraries()), func(l library) bool { return l.version.Written() == v.Written() }) {
 			i.add(remark{rule: rules.StaleVersion, message: fmt.Sprintf("This still names Spark %s.", version), remedy: "Change it if it should follow the build."}, v.Written())
 		}
 	}
@@ -105,14 +105,14 @@ func (i inspection) explainedLines(file *traced.File) map[int]bool {
 
 func (i inspection) keptProfiles() {
 	reported := map[string]bool{}
-	for _, d := range i.dependencies {
+	for _, d := range i.onSpark {
 		if d.profile == "" || reported[d.profile] {
 			continue
 		}
 		for _, l := range d.libraries() {
 			version := sparkVersion(l.version.String())
 			oldSuffix := olderScala(l.coordinate(traced.Value.String, "").ScalaBinary(), scalaFor(i.to, ""))
-			if !l.isSpark() || version.IsZero() || version.AtLeast(i.to) && !oldSuffix {
+			if version.IsZero() || version.AtLeast(i.to) && !oldSuffix {
 				continue
 			}
 			r := remark{rule: rules.StaleVersion, message: fmt.Sprintf("The profile %s still builds for Spark %s.", d.profile, version), remedy: "Take it out, or see that it still has the Scala and the libraries that it needs."}

@@ -42,8 +42,9 @@ type Build struct {
 	scripts  []*script.Script
 	problems []problem
 
-	dependencies []*dependency
-	requirements []requirement
+	// onSpark is the part of dependencies that is Spark itself.
+	dependencies, onSpark []*dependency
+	requirements          []requirement
 	// scala holds full and binary versions; crossScala holds lists of them.
 	scala, crossScala, java []setting
 	// names are the build's own artifacts, wherever they are named; jarNames are its files.
@@ -110,6 +111,10 @@ type dependency struct {
 	whole      edit.Span
 	exclusions []traced.Expr
 	condition
+
+	// known is what parts gave at a revision of the files.
+	known    []library
+	revision int
 }
 
 // library is a dependency with the values that it has now.
@@ -131,21 +136,34 @@ func combine(group, name, version traced.Expr) func() []library {
 }
 
 func (d *dependency) libraries() []library {
-	all := d.parts()
-	for i := range all {
-		all[i].dependency = d
-	}
-	return all
-}
-
-// libraries returns the dependencies that count.
-func (b *Build) libraries() (all []library) {
-	for _, d := range b.dependencies {
-		if d.counts(d.at) && !d.at.Removed() {
-			all = append(all, d.libraries()...)
+	if d.known == nil || d.revision != *d.at.File.Revision {
+		d.known, d.revision = d.parts(), *d.at.File.Revision
+		for i := range d.known {
+			d.known[i].dependency = d
 		}
 	}
-	return all
+	return d.known
+}
+
+// libraries yields the dependencies that count.
+func (b *Build) libraries() iter.Seq[library] { return librariesOf(b.dependencies) }
+
+// sparkModules yields the libraries that are Spark's own.
+func (b *Build) sparkModules() iter.Seq[library] { return librariesOf(b.onSpark) }
+
+func librariesOf(dependencies []*dependency) iter.Seq[library] {
+	return func(yield func(library) bool) {
+		for _, d := range dependencies {
+			if !d.counts(d.at) || d.at.Removed() {
+				continue
+			}
+			for _, l := range d.libraries() {
+				if !yield(l) {
+					return
+				}
+			}
+		}
+	}
 }
 
 const sparkGroup = "org.apache.spark"
@@ -192,7 +210,9 @@ func (b *Build) addDependency(d *dependency) {
 			return versions
 		}})
 	case !strings.HasPrefix(name, "spark-scalafix-rules"): // these are named after the Spark that they migrate from
-		b.dependencies = append(b.dependencies, d)
+		if b.dependencies = append(b.dependencies, d); group == sparkGroup {
+			b.onSpark = append(b.onSpark, d)
+		}
 	}
 }
 
@@ -208,11 +228,13 @@ type declaration struct {
 
 // sparks returns the build's declarations of Spark. A version that could not be read is zero.
 func (b *Build) sparks() (all []declaration) {
-	for _, l := range b.libraries() {
-		if l.isSpark() {
-			ended := l.mapping(l.coordinate(traced.Value.String, ""), spark.DefaultMigration().To).Ended
-			all = append(all, declaration{l.at, l.version, sparkVersion(l.version.String()), ended, l.optional})
+	ended := map[string]bool{}
+	for l := range b.sparkModules() {
+		name := l.name.String()
+		if _, known := ended[name]; !known {
+			ended[name] = l.mapping(l.coordinate(traced.Value.String, ""), spark.DefaultMigration().To).Ended
 		}
+		all = append(all, declaration{l.at, l.version, sparkVersion(l.version.String()), ended[name], l.optional})
 	}
 	for _, r := range b.requirements {
 		for _, v := range r.values() {
@@ -283,8 +305,8 @@ func (b *Build) scalaInUse() (oldest string) {
 			oldest = binary
 		}
 	}
-	for _, l := range b.libraries() {
-		if l.isSpark() && l.cross.File == nil {
+	for l := range b.sparkModules() {
+		if l.cross.File == nil {
 			consider(l.coordinate(traced.Value.String, "").ScalaBinary())
 		}
 	}

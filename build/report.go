@@ -79,7 +79,7 @@ func (b *Build) cycles() []problem {
 		line := 1 + strings.Count(at.File.Text[:at.Start], "\n")
 		return []problem{{at.File.Path, errors.New(fmt.Sprint("line ", line, ": ", v.Unknown()))}}
 	}
-	for _, l := range b.libraries() {
+	for l := range b.libraries() {
 		if v := traced.Join(l.name, l.version); v.Cyclic() && (b.Tool == Maven || l.isSpark()) {
 			return cyclic(l.at, v)
 		}
@@ -92,12 +92,14 @@ func (b *Build) cycles() []problem {
 	return nil
 }
 
-// Files counts the files of the builds.
-func (s *Set) Files() (n int) {
+// Paths returns the absolute paths of the builds' files.
+func (s *Set) Paths() (paths []string) {
 	for _, b := range s.Builds {
-		n += len(b.files)
+		for _, file := range b.files {
+			paths = append(paths, file.Path)
+		}
 	}
-	return n
+	return paths
 }
 
 // Content returns a build file as it was read, by the path that a finding gives.

@@ -24,8 +24,9 @@ func (s *Set) readSbt(paths []string) (builds []*Build) {
 		for _, path := range code {
 			s.readScript(b, program, path)
 		}
+		sorted := slices.Sorted(slices.Values(code))
 		for _, path := range s.sbtSubprojects(b) {
-			if !slices.Contains(code, path) {
+			if _, seen := slices.BinarySearch(sorted, path); !seen && s.wantsModules() {
 				s.readScript(b, program, path)
 			}
 		}
@@ -83,7 +84,7 @@ func (s *Set) sbtSubprojects(b *Build) (paths []string) {
 			} else if c.Here(0).Is("=") && c.Here(1).Is("project") {
 				dir = c.Here(-1).Word()
 			}
-			if filepath.IsLocal(dir) && s.wantsModules() {
+			if filepath.IsLocal(dir) {
 				paths = append(paths, filepath.Join(b.Dir, dir, "build.sbt"))
 			}
 		})

@@ -63,7 +63,7 @@ func (b *Build) sortErrors(output string, found findings) {
 		}
 		for _, match := range notResolved().FindAllStringSubmatch(line, -1) {
 			at := b.files[0].At(edit.Span{})
-			for _, l := range b.libraries() {
+			for l := range b.libraries() {
 				if l.group.String() == match[1] && (match[2] == l.name.String() || strings.HasPrefix(match[2], l.name.String()+"_")) {
 					at = l.at
 				}

@@ -3,6 +3,7 @@ package hook
 import (
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"sparklift/build"
@@ -44,7 +45,12 @@ func (g Gate) addedToBuilds(changes []change, blobs *blobReader, selected func(s
 			Read:   func(path string) ([]byte, error) { return g.buildFile(path, side, staged, blobs) },
 		})
 	}
-	before, after := load(old), load(now)
+	after := load(now)
+	if slices.ContainsFunc(paths, func(path string) bool { return old[path].path == "" }) {
+		paths = append(paths, after.Paths()...) // only a new file's build can say what it joins
+		after = load(now)
+	}
+	before := load(old)
 	was, result := build.Regressions(before, after, g.Checker.Migration.To)
 	uses := func(findings []lint.Finding, builds *build.Set) (all []use) {
 		for _, f := range findings {

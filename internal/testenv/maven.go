@@ -41,3 +41,20 @@ func MavenJar(t T, coordinate string) string {
 	}
 	return jar
 }
+
+// BuildToolEnv returns the variables with which sbt, Maven and Gradle keep their downloads in the cache, and ask Maven Central alone.
+func BuildToolEnv() map[string]string {
+	dir, java := filepath.Join(Cache(), "builds"), QuickJVM
+	if _, err := os.Stat(systemTrustStore); err == nil {
+		java += " -Djavax.net.ssl.trustStore=" + systemTrustStore
+	}
+	repositories := filepath.Join(Root(), "internal", "testenv", "sbt-repositories")
+	return map[string]string{
+		"MAVEN_OPTS":       java + " -Dmaven.repo.local=" + filepath.Join(dir, "maven"),
+		"GRADLE_USER_HOME": filepath.Join(dir, "gradle"),
+		"GRADLE_OPTS":      java + " -Dorg.gradle.daemon=false",
+		"COURSIER_CACHE":   filepath.Join(dir, "coursier"),
+		"SBT_OPTS": java + " -Dsbt.override.build.repos=true -Dsbt.repository.config=" + repositories + " -Dsbt.server.autostart=false" +
+			" -Dsbt.global.base=" + filepath.Join(dir, "sbt") + " -Dsbt.boot.directory=" + filepath.Join(dir, "sbt", "boot") + " -Dsbt.ivy.home=" + filepath.Join(dir, "ivy"),
+	}
+}

@@ -69,7 +69,7 @@ func (p *Project) Bump(ctx context.Context, plan *edit.Plan) (Account, error) {
 		return Account{}, err
 	}
 	outcome, err := builds.Bump(p.target(), plan)
-	outcome.Files = builds.Files()
+	outcome.Files = len(builds.Paths())
 	return p.accountOf(outcome), err
 }
 

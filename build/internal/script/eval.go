@@ -72,7 +72,7 @@ func (e *evaluation) eval(s *Script, ts Tokens) values {
 	if s.Dialect == Groovy && ts[0].Text != `"` {
 		site.Quote = "'"
 	}
-	result = slices.Clone(result[:min(len(result), maxAlternatives)])
+	result = result[:min(len(result), maxAlternatives)]
 	for i := range result {
 		result[i] = result[i].At(site)
 	}
@@ -163,7 +163,9 @@ func (e *evaluation) string(s *Script, t Token) values {
 			part[0].Pieces, at = append(part[0].Pieces, traced.Literal(s.At(span)).Pieces...), span.End
 		}
 		for i := range part {
-			part[i].Pieces = slices.Clone(part[i].Pieces)
+			if kid.Kind == Group {
+				part[i].Pieces = slices.Clone(part[i].Pieces)
+			}
 			for j := range part[i].Pieces {
 				piece := &part[i].Pieces[j]
 				if piece.Slot, piece.Host = piece.Place, t.Start; kid.Kind == Group {
@@ -177,6 +179,9 @@ func (e *evaluation) string(s *Script, t Token) values {
 }
 
 func product(left, right values) (all values) {
+	if len(left) == 1 && len(left[0].Pieces) == 0 && len(right) == 1 {
+		return values{{Pieces: right[0].Pieces, Conditional: right[0].Conditional}}
+	}
 	for _, a := range left {
 		for _, b := range right {
 			if len(all) < maxAlternatives {

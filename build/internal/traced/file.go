@@ -17,6 +17,9 @@ type File struct {
 	// Inert spans, such as comments, say nothing about the build.
 	Inert []edit.Span
 
+	// Revision is shared by the files of a project. It counts their changes, after which an Expr may give another value.
+	Revision *int
+
 	changes map[edit.Span]change
 	// held spans give a value that is as it should be, so no later move may change them.
 	held    map[edit.Span]bool
@@ -50,10 +53,14 @@ func (p Place) set(c change) {
 		p.File.changes = map[edit.Span]change{}
 	}
 	p.File.changes[p.Span] = c
+	*p.File.Revision++
 }
 
 // Remove plans to delete the place, with any changes in it.
-func (p Place) Remove() { p.File.removed = append(p.File.removed, p.Span) }
+func (p Place) Remove() {
+	p.File.removed = append(p.File.removed, p.Span)
+	*p.File.Revision++
+}
 
 // Removed reports whether the place is to be deleted.
 func (p Place) Removed() bool {
@@ -70,7 +77,10 @@ func (p Place) hold() {
 func (p Place) free() bool { return p.File != nil && !p.File.Outside && !p.File.held[p.Span] }
 
 // Discard forgets the planned changes.
-func (f *File) Discard() { f.changes, f.held, f.removed = nil, nil, nil }
+func (f *File) Discard() {
+	f.changes, f.held, f.removed = nil, nil, nil
+	*f.Revision++
+}
 
 // Edits returns the planned changes in order. What lies in a larger change gives way to it.
 func (f *File) Edits() (edits []edit.Edit) {
