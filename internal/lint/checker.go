@@ -61,6 +61,7 @@ func (c *Checker) run(p *Pass, mustParse bool) (err error) {
 		if p.File, err = syntax.Parse(p.Language, p.Text); err != nil {
 			return err
 		}
+		defer p.File.Release()
 		p.damage, p.File.Interactive = p.damage+len(p.File.Damage), p.inNotebook
 	}
 	if p.Language == source.Shell && (len(rules) > 0 || mustParse) {

@@ -3,6 +3,7 @@ package report
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -38,19 +39,20 @@ type Options struct {
 // Write reports a result.
 func Write(w io.Writer, result lint.Result, options Options) error {
 	if options.Format == JSON {
-		return WriteJSON(w, NewDocument(result))
+		return streamDocument(w, NewDocument(result))
 	}
-	shown := slices.DeleteFunc(slices.Clone(result.Findings), func(f lint.Finding) bool { return f.Severity == lint.Note && !options.Notes })
+	hidden := func(f lint.Finding) bool { return f.Severity == lint.Note && !options.Notes }
 	if options.Format == SARIF {
-		return WriteJSON(w, sarifLog(shown, result.Problems, options))
+		return WriteJSON(w, sarifLog(slices.DeleteFunc(slices.Clone(result.Findings), hidden), result.Problems, options))
 	}
 	out := bufio.NewWriter(w)
 	style := newStyle(options.Color)
-	for _, f := range shown {
-		switch options.Format {
-		case GitHub:
+	for _, f := range result.Findings {
+		switch {
+		case hidden(f):
+		case options.Format == GitHub:
 			_, _ = out.WriteString(annotation(f))
-		case Concise:
+		case options.Format == Concise:
 			_, _ = out.WriteString(style.headline(f))
 		default:
 			_, _ = out.WriteString(style.finding(f))
@@ -75,12 +77,39 @@ func NewDocument(result lint.Result) Document {
 	return Document{result.Files, result.Findings, len(result.Fixed), result.Problems}
 }
 
+// streamDocument writes what WriteJSON would, without holding the text of all findings at once.
+func streamDocument(w io.Writer, document Document) error {
+	findings := document.Findings
+	if len(findings) == 0 {
+		return WriteJSON(w, document)
+	}
+	var frame, one bytes.Buffer
+	document.Findings = []lint.Finding{}
+	if err := WriteJSON(&frame, document); err != nil {
+		return err
+	}
+	head, tail, _ := strings.Cut(frame.String(), "[]")
+	out, encoder, separator := bufio.NewWriter(w), newEncoder(&one, "    "), head+"["
+	for _, f := range findings {
+		one.Reset()
+		if err := encoder.Encode(f); err != nil {
+			return err
+		}
+		_, _ = fmt.Fprintf(out, "%s\n    %s", separator, bytes.TrimSpace(one.Bytes()))
+		separator = ","
+	}
+	_, _ = out.WriteString("\n  ]" + tail)
+	return out.Flush()
+}
+
 // WriteJSON writes any command's JSON result.
-func WriteJSON(w io.Writer, value any) error {
+func WriteJSON(w io.Writer, value any) error { return newEncoder(w, "").Encode(value) }
+
+func newEncoder(w io.Writer, indent string) *json.Encoder {
 	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
+	encoder.SetIndent(indent, "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	return encoder
 }
 
 // Summary counts a result's findings in one line.

@@ -97,7 +97,7 @@ func brokenUses(p *lint.Pass) []brokenUse {
 		for _, imported := range p.File.All(syntax.Import) {
 			b.checkImport(imported)
 		}
-		for _, ref := range p.File.NamesIn(func(name string) bool { return everything || suspects[name] }) {
+		for _, ref := range p.File.NamesIn(func(name string) bool { return suspects[name] || everything && spark.BrokenNames()[name] }) {
 			b.checkReference(ref)
 		}
 		for _, method := range p.File.All(syntax.Func) {

@@ -96,13 +96,15 @@ func Lookup(name string) (symbols []Symbol) {
 }
 
 // LookupKind returns the rows of one kind for a qualified name.
-func LookupKind(name string, kind SymbolKind) (symbols []Symbol) {
-	for _, symbol := range Lookup(name) {
-		if symbol.Kind == kind {
-			symbols = append(symbols, symbol)
-		}
+func LookupKind(name string, kind SymbolKind) []Symbol {
+	symbols := Lookup(name) // sorted by kind
+	for len(symbols) > 0 && symbols[0].Kind != kind {
+		symbols = symbols[1:]
 	}
-	return symbols
+	for len(symbols) > 0 && symbols[len(symbols)-1].Kind != kind {
+		symbols = symbols[:len(symbols)-1]
+	}
+	return slices.Clip(symbols)
 }
 
 // Unalias returns the type that name is another name for, or name itself. A name that was ever a class stays.

@@ -3,6 +3,7 @@ package spark
 import (
 	_ "embed"
 	"strings"
+	"sync"
 )
 
 // Who a break applies to. Scala's private[spark] does not stop Java, or Scala in Spark's own packages.
@@ -48,3 +49,17 @@ func BreakWords(audience byte, target Version) (clauses []string) {
 	}
 	return clauses
 }
+
+// BrokenNames holds the last name of everything that ever broke, the engine included; for a constructor, that of its class.
+var BrokenNames = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	for rest, found := apiIndex, true; found; {
+		var name string
+		name, rest, found = strings.Cut(rest, "\t"+string(KindBreak)+"\t")
+		for _, call := range []string{"#<init>", "#__init__", ".apply"} {
+			name = strings.TrimSuffix(name, call)
+		}
+		names[strings.TrimPrefix(name[strings.LastIndexAny(name, ".#\n")+1:], "§")] = true
+	}
+	return names
+})

@@ -20,6 +20,7 @@ type File struct {
 	// Interactive says that spark, sc and sqlContext are predefined, as in a notebook. Set it before asking for types.
 	Interactive bool
 
+	slabs    []*slab
 	named    map[string][]*Node
 	byKind   [Return + 1][]*Node
 	declared map[scopedName][]*Node
@@ -43,9 +44,20 @@ func Parse(language source.Language, text []byte) (*File, error) {
 		paths: map[scopedName]Type{}, attributes: map[scopedName][]*Node{},
 	}
 	file.Comments, file.Damage = tree.commentsAndDamage()
-	file.Root = newLowering(language, tree).root()
+	lowered := newLowering(language, tree)
+	file.Root = lowered.root()
+	file.slabs = lowered.taken
 	file.link(file.Root, file.Root)
 	return file, nil
+}
+
+// Release lets later files reuse the nodes, none of which may be used afterwards. Calling it is optional.
+func (f *File) Release() {
+	for _, s := range f.slabs {
+		*s = slab{}
+		slabs.Put(s)
+	}
+	f.slabs = nil
 }
 
 func (f *File) link(n, scope *Node) {

@@ -25,7 +25,7 @@ var implicitViews = map[string][]string{
 
 // membersOf returns the nearest overloads of a Spark type's member that can take the call's arguments, if there is a call.
 func membersOf(owner Type, name string, call *Node) (found []member) {
-	if !owner.IsSpark() {
+	if !owner.IsSpark() || !mayHave(owner, name) {
 		return nil
 	}
 	var fallback []member
@@ -57,6 +57,13 @@ func membersOf(owner Type, name string, call *Node) (found []member) {
 		return fallback
 	}
 	return found
+}
+
+// mayHave spares most names the walk that binds type variables.
+func mayHave(owner Type, name string) bool {
+	return slices.ContainsFunc(spark.Lineage(owner.Name), func(ancestor string) bool {
+		return implicitViews[ancestor] != nil || len(spark.Lookup(Type{Name: ancestor, Static: owner.Static}.memberName(name))) > 0
+	})
 }
 
 // takes allows for the encoders and class tags that Scala passes unseen.

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"strings"
+	"sync"
 
 	"sparklift/internal/edit"
 	"sparklift/internal/source"
@@ -13,7 +14,13 @@ type lowering struct {
 	tree    *tree
 	special func(*lowering, raw) *Node
 	slab    []Node
+	taken   []*slab
 }
+
+// slab is a batch of nodes. They are most of what checking allocates, so File.Release hands them on.
+type slab [128]Node
+
+var slabs = sync.Pool{New: func() any { return new(slab) }}
 
 func newLowering(language source.Language, t *tree) *lowering {
 	l := &lowering{tree: t, special: (*lowering).scala}
@@ -52,7 +59,8 @@ func (l *lowering) lower(r raw) *Node {
 
 func (l *lowering) node(kind Kind, r raw) *Node {
 	if len(l.slab) == 0 {
-		l.slab = make([]Node, min(256, len(l.tree.nodes)))
+		fresh := slabs.Get().(*slab)
+		l.slab, l.taken = fresh[:], append(l.taken, fresh)
 	}
 	n := &l.slab[0]
 	l.slab = l.slab[1:]

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "arena.h"
+
 // The binding links tree-sitter but does not export its header.
 typedef struct TSParser TSParser;
 typedef struct TSTree TSTree;
@@ -73,7 +75,8 @@ static flat_tree flatten(const TSTree *tree, uint32_t max_depth) {
   return flat;
 }
 
-flat_tree parse_flat(const TSLanguage *language, const char *text, uint32_t length, uint32_t max_depth, uint64_t timeout_micros) {
+flat_tree parse_flat(char *arena, const TSLanguage *language, const char *text, uint32_t length, uint32_t max_depth, uint64_t timeout_micros) {
+  arena_use(arena);
   TSParser *parser = ts_parser_new();
   ts_parser_set_language(parser, language);
   ts_parser_set_timeout_micros(parser, timeout_micros);
@@ -84,5 +87,6 @@ flat_tree parse_flat(const TSLanguage *language, const char *text, uint32_t leng
     ts_tree_delete(tree);
   }
   ts_parser_delete(parser);
+  arena_use(NULL);
   return flat;
 }

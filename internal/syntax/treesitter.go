@@ -1,6 +1,7 @@
 package syntax
 
 // #include <stdlib.h>
+// #include "arena.h"
 // #include "treesitter.h"
 import "C"
 
@@ -70,7 +71,9 @@ func parseTree(language source.Language, text []byte) (*tree, error) {
 	masked := append(maskForGrammar(language, text), '\n')
 	// Real code parses a hundred times faster than this; only noise takes longer.
 	timeout := 10*time.Second + time.Duration(len(text))*20*time.Microsecond
-	flat := C.parse_flat(g.language, (*C.char)(unsafe.Pointer(&masked[0])), C.uint32_t(len(masked)), MaxDepth, C.uint64_t(timeout.Microseconds()))
+	arena := takeArena()
+	defer putArena(arena)
+	flat := C.parse_flat(arena, g.language, (*C.char)(unsafe.Pointer(&masked[0])), C.uint32_t(len(masked)), MaxDepth, C.uint64_t(timeout.Microseconds()))
 	if flat.nodes == nil {
 		return nil, errors.New("the parser gave up: the text does not look like code")
 	}
@@ -80,6 +83,26 @@ func parseTree(language source.Language, text []byte) (*tree, error) {
 		return nil, errTooDeep
 	}
 	return t, nil
+}
+
+// idleArenas keeps the memory of finished parses warm for the next.
+var idleArenas = make(chan *C.char, 16)
+
+func takeArena() *C.char {
+	select {
+	case arena := <-idleArenas:
+		return arena
+	default:
+		return C.arena_new()
+	}
+}
+
+func putArena(arena *C.char) {
+	select {
+	case idleArenas <- arena:
+	default:
+		C.free(unsafe.Pointer(arena))
+	}
 }
 
 func (t *tree) free() { C.free(unsafe.Pointer(&t.nodes[0])) }

@@ -18,7 +18,7 @@ typedef struct {
   bool too_deep;
 } flat_tree;
 
-flat_tree parse_flat(const TSLanguage *language, const char *text, uint32_t length, uint32_t max_depth, uint64_t timeout_micros);
+flat_tree parse_flat(char *arena, const TSLanguage *language, const char *text, uint32_t length, uint32_t max_depth, uint64_t timeout_micros);
 
 const TSLanguage *tree_sitter_scala(void);
 const TSLanguage *tree_sitter_java(void);

@@ -46,6 +46,13 @@ func (h history) clauses(b breakage, audience byte, ways map[string]map[string]b
 		return nil // such files say so in their package or imports, and are always read
 	case name == "<init>" || name == "__init__" || name == "apply" || name == "unapply":
 		name = simpleName(owner)
+		if strings.HasPrefix(b.form, "args=") {
+			return []string{name + " " + name + "(", name + " " + name + "[", name + " " + name + "<>("}
+		}
+	case len(name) == 1 && isPython(b.name):
+		return nil // a type variable
+	case name == strings.ToLower(name) && strings.Contains(b.name, "#") && len(name) < len("accumulator"):
+		name += " ." + name // so common a word needs its dot
 	}
 	if keyword, isKeyword := strings.CutPrefix(b.form, "keyword="); isKeyword {
 		name += " " + keyword
@@ -56,6 +63,8 @@ func (h history) clauses(b breakage, audience byte, ways map[string]map[string]b
 		return []string{name + " " + b.name + "."}
 	case !isSpark(b.name) && !isUnder(b.name, "scala"):
 		reach = []string{owner + "."}
+	case isPython(b.name) && slices.ContainsFunc(h, func(a *api) bool { return a.aliases[b.name] != "" }) && strings.Count(owner, ".") > 1:
+		reach = []string{simpleName(parentOf(owner)) + "." + simpleName(owner)} // only an import reaches what a module passes on
 	case !strings.Contains(b.name, "#") || strings.HasSuffix(b.name, "<init>"):
 		reach = []string{simpleName(owner)}
 	case len(reach) > maxWays:
@@ -86,6 +95,9 @@ func (h history) ways() map[string]map[string]bool {
 					ways[mentioned] = map[string]bool{}
 				}
 				word := simpleName(name)
+				if kind == spark.KindMember && word == "train" && strings.Contains(name, "#") {
+					continue // only subclasses call it; users call fit
+				}
 				if isStatic := kind == spark.KindMember && !strings.Contains(name, "#"); isStatic || word == "apply" {
 					word = strings.TrimSuffix(simpleName(name[:len(name)-len(word)-1])+" "+word, " apply")
 				}
