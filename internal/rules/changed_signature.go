@@ -20,7 +20,7 @@ var changedSignature = &lint.Rule{
 		words := []string{"KMeans train mllib", "rangeBetween lit"}
 		switch {
 		case language == source.Java:
-			words = append(words, "flatMapValues", "union JavaSparkContext", "union JavaStreamingContext", "fit ParamMap", "fit ParamGridBuilder")
+			words = append(words, "flatMapValues", ".union( JavaSparkContext", ".union( JavaStreamingContext", "fit ParamMap", "fit ParamGridBuilder")
 		case language == source.Python && m.Breaks(spark.V(4, 0)):
 			words = append(words, "SQLContext _jvm")
 		}

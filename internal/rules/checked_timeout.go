@@ -16,7 +16,7 @@ var checkedTimeout = &lint.Rule{
 	Summary: "Starting or stopping a streaming query throws the checked TimeoutException",
 	Doc: "Since Spark 3.0, Java must catch or declare `TimeoutException` around `DataStreamWriter.start()` and `StreamingQuery.stop()`. " +
 		"The fix declares it on the method, and on the methods of the file that call it. It is unsafe if another file may call one of them.",
-	Words: lint.Words("start writeStream", "start DataStreamWriter", "stop StreamingQuery", "stop writeStream", "stop streams"),
+	Words: lint.Words("start writeStream", "start DataStreamWriter", "stop StreamingQuery", "stop writeStream", "stop .streams()"),
 	Run: func(p *lint.Pass) {
 		for _, call := range slices.Concat(callsOf(p, 0, "DataStreamWriter", "start"), callsOf(p, 0, "StreamingQuery", "stop")) {
 			if len(call.Args) > 0 || handlesTimeout(call) { // start(path) declares nothing

@@ -18,16 +18,13 @@ var sqlContext = &lint.Rule{
 		"On Spark 4 `new SQLContext` is gone, which `removed-api` reports and fixes, and `import spark.sqlContext.implicits._` is an error.\n\n" +
 		"The fix for `HiveContext` is unsafe: it gives a `SQLContext`, and Hive support only if no session exists yet.",
 	Words: func(m spark.Migration, language source.Language) []string {
-		if language == source.Python {
-			return []string{"SQLContext pyspark", "HiveContext pyspark"}
-		}
 		if language == source.Scala && m.Breaks(spark.V(4, 0)) {
-			return []string{"new SQLContext", "new HiveContext", "sqlContext implicits"}
+			return []string{"SQLContext(", "HiveContext(", ".sqlContext.implicits"}
 		}
-		return []string{"new SQLContext", "new HiveContext"}
+		return []string{"SQLContext(", "HiveContext("}
 	},
 	Run: func(p *lint.Pass) {
-		for _, ref := range p.File.References("SQLContext", "HiveContext") {
+		for _, ref := range p.File.Named("SQLContext", "HiveContext") {
 			class, call := p.File.TypeOf(ref), ref.CallOf()
 			removed := p.Language != source.Python && !class.Is("HiveContext") && p.Breaks(spark.V(4, 0))
 			if call != nil && class.Static && class.Is("SQLContext") && !removed {
