@@ -14,12 +14,15 @@ import (
 )
 
 var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
-	"status":  status,
-	"needs":   needs,
-	"fixture": fixture,
-	"sparks":  sparks,
-	"scalac":  scalac,
-	"escaped": escaped,
+	"status":    status,
+	"needs":     needs,
+	"fixture":   fixture,
+	"sparks":    sparks,
+	"scalac":    scalac,
+	"escaped":   escaped,
+	"fakespark": fakeSpark,
+	"zip":       zipFolder,
+	"javac":     javac,
 }
 
 // status N PROGRAM ARGS... runs a program, which must exit with N.

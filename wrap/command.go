@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"sparklift/internal/cache"
 	"sparklift/internal/config"
 )
 
@@ -29,12 +30,16 @@ type Command struct {
 	// Warnings are for the job's owner; none stops the job.
 	Warnings []string
 
-	files fileSettings
+	checks config.Check
+	files  fileSettings
+	// configured holds the settings that the installation's conf table gave.
+	configured map[string]bool
 }
 
 // Change is one difference from the caller's command. Its text holds no secret.
 type Change struct {
-	What, Why string
+	What string `json:"what"`
+	Why  string `json:"why"`
 }
 
 // JobFor returns the configuration for a job, with SPARKLIFT_MODE and the default state_dir applied.
@@ -60,8 +65,14 @@ func DefaultStateDir() string {
 	return filepath.Join(os.TempDir(), fmt.Sprintf("sparklift-%d", os.Getuid()))
 }
 
+// CacheIn returns the cache of a state_dir. Each user has one, since an entry decides what is launched.
+func CacheIn(stateDir string) cache.Dir {
+	return cache.Dir(filepath.Join(cmp.Or(stateDir, DefaultStateDir()), fmt.Sprintf("cache-%d", os.Getuid())))
+}
+
 // Prepare returns the command that runs spark-submit's arguments on one side.
 // The old Spark gets them as they are; the new one gets them as mode new changes them.
+// With an error about the job itself, the command is returned too, as far as it got.
 func Prepare(ctx context.Context, cfg *config.Config, side Side, args []string) (*Command, error) {
 	c, err := unchanged(cfg, side, args)
 	if err != nil || !c.StartsJob() {
@@ -76,7 +87,19 @@ func Prepare(ctx context.Context, cfg *config.Config, side Side, args []string) 
 	}
 	c.addConfigured()
 	if side == New {
-		err = c.migrate(ctx, cfg)
+		c.migrateSettings(MigrationOf(cfg))
+		err = c.migrateCode(ctx, cfg)
+	}
+	return c, err
+}
+
+// PrepareOwn returns the command for a program of sparklift's own. It gets the side's
+// environment and conf table, and none of the changes and checks of mode new.
+func PrepareOwn(cfg *config.Config, side Side, args []string) (*Command, error) {
+	c, err := unchanged(cfg, side, args)
+	if err == nil {
+		err = c.readFiles()
+		c.addConfigured()
 	}
 	return c, err
 }
@@ -87,12 +110,12 @@ func unchanged(cfg *config.Config, side Side, args []string) (*Command, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Command{CommandLine: Parse(args), Installation: installation, Program: installation.Bin("spark-submit")}
+	c := &Command{CommandLine: Parse(args), Installation: installation, Program: installation.Bin("spark-submit"), checks: cfg.Check}
 	if c.Job, err = JobFor(cfg, c.CommandLine); err != nil {
 		return nil, err
 	}
 	c.Env = installation.Environment()
-	return c, nil
+	return c, installation.guardAgainstLoop(c.Env)
 }
 
 // readFiles reads the properties files that Spark will.
@@ -111,25 +134,44 @@ func (c *Command) readFiles() error {
 	return nil
 }
 
-func (c *Command) defaultsFile() string { return filepath.Join(c.confDir(), "spark-defaults.conf") }
-
-func (c *Command) confDir() string {
-	return cmp.Or(c.Env["SPARK_CONF_DIR"], filepath.Join(c.Installation.Home, "conf"))
+func (c *Command) defaultsFile() string {
+	return filepath.Join(c.Installation.SettingsDir(), "spark-defaults.conf")
 }
 
-// isJobs reports whether the job gives a setting itself, and not the installation's defaults.
-func (c *Command) isJobs(key string) bool {
+// layer is where a setting was given. A later one overrides an earlier one.
+type layer int
+
+const (
+	fromSite layer = iota
+	fromJobsFile
+	fromCommandLine
+)
+
+func (c *Command) layerOf(key string) layer {
 	_, onLine := c.setting(key)
 	_, inFile := c.files.values[key]
-	return onLine || inFile && c.files.origin[key] != c.defaultsFile()
+	switch {
+	case c.configured[key]:
+		return fromSite
+	case onLine:
+		return fromCommandLine
+	case inFile && c.files.origin[key] != c.defaultsFile():
+		return fromJobsFile
+	}
+	return fromSite
 }
+
+// isJobs reports whether the job gives a setting itself, and not the installation.
+func (c *Command) isJobs(key string) bool { return c.layerOf(key) > fromSite }
 
 // addConfigured adds the installation's conf table, beneath the job's settings and above spark-defaults.conf.
 func (c *Command) addConfigured() {
 	conf := c.Installation.Conf
+	c.configured = map[string]bool{}
 	for _, key := range slices.Sorted(maps.Keys(conf)) {
 		if !c.isJobs(key) {
 			c.Set(key, conf[key])
+			c.configured[key] = true
 			c.note(settingText(key, conf[key]), "conf under [spark.%s]", c.Installation.Side)
 		}
 	}
@@ -138,7 +180,7 @@ func (c *Command) addConfigured() {
 // Argv returns the program and its arguments. Call it after the last change.
 func (c *Command) Argv() ([]string, error) {
 	if c.files.edited {
-		path, err := c.files.copy(c.Job.StateDir)
+		path, err := c.files.copy(CacheIn(c.Job.StateDir))
 		if err != nil {
 			return nil, fmt.Errorf("cannot give Spark a changed copy of the properties file: %w", err)
 		}

@@ -27,15 +27,16 @@ type Installation struct {
 
 	// other is the other side, whose environment must not reach this one.
 	other config.Installation
+	env   Environment
 }
 
 // Open returns one side's installation.
 func Open(cfg *config.Config, side Side) (*Installation, error) {
-	i := &Installation{cfg.Spark.Old, side, cfg.Spark.New}
+	i := &Installation{Installation: cfg.Spark.Old, Side: side, other: cfg.Spark.New}
 	if side == New {
 		i.Installation, i.other = i.other, i.Installation
 	}
-	if cfg.Path == "" {
+	if cfg.Path == "" && i.Home == "" {
 		return nil, fmt.Errorf("there is no configuration in %s; run `sparklift init`, or name one with SPARKLIFT_CONFIG", strings.Join(config.InstalledPaths(), " or "))
 	}
 	if i.Home == "" {
@@ -44,18 +45,19 @@ func Open(cfg *config.Config, side Side) (*Installation, error) {
 	if _, err := os.Stat(i.Bin("spark-submit")); err != nil {
 		return nil, fmt.Errorf("%s: home under [spark.%s] is no Spark installation: %w", cfg.Path, side, err)
 	}
+	if IsStandIn(i.Home) || isSelf(i.Bin("spark-submit")) {
+		return nil, fmt.Errorf("%s: home under [spark.%s] is sparklift's stand-in, which would call itself; name the real installation", cfg.Path, side)
+	}
+	i.env = i.ownEnvironment()
 	return i, nil
 }
 
 // Bin returns the path of one of the installation's programs.
 func (i *Installation) Bin(name string) string { return filepath.Join(i.Home, "bin", name) }
 
-// Java returns the program that runs the installation's JVMs.
-func (i *Installation) Java() string {
-	if home := i.Environment()["JAVA_HOME"]; home != "" {
-		return filepath.Join(home, "bin", "java")
-	}
-	return "java"
+// SettingsDir returns the folder in which the installation will look for spark-defaults.conf and spark-env.sh.
+func (i *Installation) SettingsDir() string {
+	return cmp.Or(i.env["SPARK_CONF_DIR"], filepath.Join(i.Home, "conf"))
 }
 
 // Release is what an installation's own files say about it.
@@ -66,14 +68,15 @@ type Release struct {
 }
 
 // Release reads the installation's real versions from the name of its spark-core jar.
-func (i *Installation) Release() (Release, error) { return releaseIn(i.Home) }
+func (i *Installation) Release() (Release, error) { return ReleaseIn(i.Home) }
 
-func releaseIn(home string) (Release, error) {
+// ReleaseIn is Release for any folder.
+func ReleaseIn(home string) (Release, error) {
 	entries, _ := os.ReadDir(filepath.Join(home, "jars")) // without the folder there is no such jar either
 	for _, entry := range entries {
 		if rest, isCore := strings.CutPrefix(entry.Name(), "spark-core_"); isCore {
 			scala, version, _ := strings.Cut(rest, "-")
-			if parsed, ok := leadingVersion(version); ok {
+			if parsed, ok := LeadingVersion(version); ok {
 				return Release{parsed, scala}, nil
 			}
 		}
@@ -81,8 +84,8 @@ func releaseIn(home string) (Release, error) {
 	return Release{}, fmt.Errorf("cannot tell which Spark %s is: it has no jars/spark-core_*.jar", home)
 }
 
-// leadingVersion reads the Spark version at the start of a vendor's, such as 2.4.7.7.1.7.0-551 or 3.5.1-amzn-0.
-func leadingVersion(text string) (spark.Version, bool) {
+// LeadingVersion reads the Spark version at the start of a vendor's, such as 2.4.7.7.1.7.0-551 or 3.5.1-amzn-0.
+func LeadingVersion(text string) (spark.Version, bool) {
 	parts := strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
 	version, err := spark.ParseVersion(strings.Join(parts[:min(3, len(parts))], "."))
 	return version, err == nil
@@ -90,8 +93,8 @@ func leadingVersion(text string) (spark.Version, bool) {
 
 // MigrationOf returns the move between the two installations. Where one does not tell its version, the configuration does.
 func MigrationOf(cfg *config.Config) spark.Migration {
-	from, _ := releaseIn(cfg.Spark.Old.Home)
-	to, _ := releaseIn(cfg.Spark.New.Home)
+	from, _ := ReleaseIn(cfg.Spark.Old.Home)
+	to, _ := ReleaseIn(cfg.Spark.New.Home)
 	usual := spark.DefaultMigration()
 	return spark.Migration{From: cmp.Or(from.Spark, cfg.From.Version, usual.From), To: cmp.Or(to.Spark, cfg.To.Version, usual.To)}
 }

@@ -1,17 +1,16 @@
 package wrap
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
 	"github.com/magiconair/properties"
 
+	"sparklift/internal/cache"
 	"sparklift/internal/redact"
 )
 
@@ -78,7 +77,7 @@ func (f *fileSettings) keepsSecret(key, value string) bool {
 }
 
 // copy returns the path of a file that holds the settings. One that holds a secret is never stored.
-func (f *fileSettings) copy(stateDir string) (string, error) {
+func (f *fileSettings) copy(store cache.Dir) (string, error) {
 	var text strings.Builder
 	escape := strings.NewReplacer(`\`, `\\`, "\n", `\n`, "\r", `\r`, "\t", `\t`, "\f", `\f`, " ", `\ `, "=", `\=`, ":", `\:`)
 	hasSecret := false
@@ -89,9 +88,9 @@ func (f *fileSettings) copy(stateDir string) (string, error) {
 	if hasSecret {
 		return handOverUnnamed(text.String())
 	}
-	path := filepath.Join(stateDir, "cache", "properties", fmt.Sprintf("%.12x.conf", sha256.Sum256([]byte(text.String()))))
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return "", err
+	path := store.Path(cache.Key("properties", text.String()) + ".conf")
+	if store.Make() != nil || renameio.WriteFile(path, []byte(text.String()), 0o600) != nil {
+		return handOverUnnamed(text.String())
 	}
-	return path, renameio.WriteFile(path, []byte(text.String()), 0o600)
+	return path, nil
 }

@@ -7,5 +7,5 @@ import "errors"
 const canHandOverUnnamed = false
 
 func handOverUnnamed(string) (string, error) {
-	return "", errors.New("the file holds a secret, which is not copied; make the change in the file itself")
+	return "", errors.New("it holds a secret or state_dir is not writable; make the change in the file itself")
 }

@@ -15,6 +15,7 @@ const (
 	Private   Access = 0x0002
 	Protected Access = 0x0004
 	Static    Access = 0x0008
+	Final     Access = 0x0010
 	Bridge    Access = 0x0040
 	Varargs   Access = 0x0080
 	Interface Access = 0x0200
@@ -24,6 +25,8 @@ const (
 
 // Class is a class file. Names are in internal form, such as java/lang/String.
 type Class struct {
+	// Major is the format's version: 52 for Java 8, and one more for each release since.
+	Major           int
 	Access          Access
 	Name, Super     string
 	Interfaces      []string
@@ -31,8 +34,10 @@ type Class struct {
 	Attributes      Attributes
 
 	data []byte
+	// text is a copy of the constant pool, of which every name is a part.
+	text string
 	// constants holds the offset of each constant's tag.
-	constants []int
+	constants []int32
 }
 
 // Member is a field or a method.
@@ -42,20 +47,18 @@ type Member struct {
 	Attributes       Attributes
 }
 
-// Attribute is an attribute that is not decoded yet.
-type Attribute struct {
-	Name string
-	Data []byte
+// Attributes are those of one class, member or method body, not decoded yet.
+type Attributes struct {
+	class *Class
+	data  []byte
 }
-
-// Attributes are those of one class or member.
-type Attributes []Attribute
 
 // Find returns the data of the named attribute, or nil.
 func (as Attributes) Find(name string) []byte {
-	for _, a := range as {
-		if a.Name == name {
-			return a.Data
+	r := reader{data: as.data}
+	for n := r.uint(2); n > 0 && !r.failed; n-- {
+		if found, data := as.class.TextAt(r.uint(2)), r.bytes(r.uint(4)); found == name {
+			return data
 		}
 	}
 	return nil
@@ -69,6 +72,13 @@ const (
 	tagLong   = 5
 	tagDouble = 6
 	tagClass  = 7
+
+	tagField           = 9
+	tagMethod          = 10
+	tagInterfaceMethod = 11
+	tagNameAndType     = 12
+	tagMethodHandle    = 15
+	tagInvokeDynamic   = 18
 )
 
 // constantSizes holds the size of each kind of constant after its tag.
@@ -82,7 +92,7 @@ type reader struct {
 }
 
 func (r *reader) bytes(n int) []byte {
-	if n > len(r.data)-r.offset {
+	if n < 0 || n > len(r.data)-r.offset {
 		r.failed, r.offset = true, len(r.data)
 		return nil
 	}
@@ -103,10 +113,11 @@ func Parse(data []byte) (*Class, error) {
 	if r.uint(4) != 0xCAFEBABE {
 		return nil, ErrMalformed
 	}
-	r.uint(4) // the version
-	c.constants = make([]int, r.uint(2))
+	r.uint(2) // the minor version
+	c.Major = r.uint(2)
+	c.constants = make([]int32, min(r.uint(2), len(data)))
 	for i := 1; i < len(c.constants) && !r.failed; i++ {
-		c.constants[i] = r.offset
+		c.constants[i] = int32(r.offset)
 		switch tag := r.uint(1); {
 		case tag == tagUTF8:
 			r.bytes(r.uint(2))
@@ -122,6 +133,7 @@ func Parse(data []byte) (*Class, error) {
 	if r.failed {
 		return nil, ErrMalformed
 	}
+	c.text = string(data[:r.offset])
 	c.Access, c.Name, c.Super = Access(r.uint(2)), c.ClassAt(r.uint(2)), c.ClassAt(r.uint(2))
 	for n := r.uint(2); n > 0 && !r.failed; n-- {
 		c.Interfaces = append(c.Interfaces, c.ClassAt(r.uint(2)))
@@ -133,18 +145,23 @@ func Parse(data []byte) (*Class, error) {
 	return c, nil
 }
 
-func (c *Class) members(r *reader) (members []Member) {
-	for n := r.uint(2); n > 0 && !r.failed; n-- {
+func (c *Class) members(r *reader) []Member {
+	const smallest = 8
+	n := r.uint(2)
+	members := make([]Member, 0, min(n, len(r.data)/smallest))
+	for ; n > 0 && !r.failed; n-- {
 		members = append(members, Member{Access(r.uint(2)), c.TextAt(r.uint(2)), c.TextAt(r.uint(2)), c.attributes(r)})
 	}
 	return members
 }
 
-func (c *Class) attributes(r *reader) (attributes Attributes) {
+func (c *Class) attributes(r *reader) Attributes {
+	start := r.offset
 	for n := r.uint(2); n > 0 && !r.failed; n-- {
-		attributes = append(attributes, Attribute{c.TextAt(r.uint(2)), r.bytes(r.uint(4))})
+		r.uint(2) // the name
+		r.bytes(r.uint(4))
 	}
-	return attributes
+	return Attributes{c, r.data[start:r.offset]}
 }
 
 // constant returns the bytes from after a constant's tag on, or nil if the constant has another tag.
@@ -158,7 +175,8 @@ func (c *Class) constant(index int, tag byte) []byte {
 // TextAt returns a text constant, in the JVM's modified UTF-8, or "".
 func (c *Class) TextAt(index int) string {
 	if data := c.constant(index, tagUTF8); data != nil {
-		return string(data[2 : 2+int(binary.BigEndian.Uint16(data))])
+		start := int(c.constants[index]) + 3
+		return c.text[start : start+int(binary.BigEndian.Uint16(data))]
 	}
 	return ""
 }
@@ -175,3 +193,11 @@ func (c *Class) ClassAt(index int) string {
 func (c *Class) Signature(attributes Attributes) string {
 	return c.TextAt((&reader{data: attributes.Find("Signature")}).uint(2))
 }
+
+// SourceFile returns the name of the file that the class was compiled from, or "".
+func (c *Class) SourceFile() string {
+	return c.TextAt((&reader{data: c.Attributes.Find("SourceFile")}).uint(2))
+}
+
+// Constants returns the size of the constant pool, which is above every index into it.
+func (c *Class) Constants() int { return len(c.constants) }

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"sparklift/internal/report"
+	"sparklift/wrap"
 )
 
 // exitStatus ends a command that has already said what there is to say.
@@ -45,7 +47,7 @@ func Main(args []string) int {
 func run(args []string) error {
 	switch filepath.Base(args[0]) {
 	case "spark-submit", "spark2-submit", "spark3-submit":
-		return runSubmit("", args[1:])
+		return runSubmit(cmp.Or(os.Getenv(configVariable), wrap.StandInConfig(args[0])), args[1:])
 	}
 	// These hand their arguments on untouched, which urfave/cli would not.
 	configPath, rest := leadingConfig(args[1:])
@@ -85,6 +87,9 @@ func newApp() *cli.App {
 			jobsCommand(),
 			fleetCommand(),
 			compareCommand(),
+			installCommand(),
+			initCommand(),
+			doctorCommand(),
 			explainCommand(),
 			completionCommand(),
 		},

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -39,6 +40,11 @@ type Check struct {
 	// SparkSQL and OtherSQL settle which engine files of SQL are for.
 	SparkSQL []string `toml:"spark_sql"`
 	OtherSQL []string `toml:"other_sql"`
+}
+
+// Ignores reports whether a rule is among the ignored ones.
+func (c Check) Ignores(rule string) bool {
+	return slices.ContainsFunc(c.Ignore, func(id string) bool { return strings.EqualFold(strings.TrimSpace(id), rule) })
 }
 
 // Dir returns the folder that the file's relative paths start from.
@@ -76,6 +82,11 @@ func (c *Config) decode(text string) (err error) {
 	}
 	if unknown := c.meta.Undecoded(); len(unknown) > 0 {
 		return fmt.Errorf("unknown key %s; docs/configuration.md lists the keys", unknown[0])
+	}
+	for _, rule := range c.Jars {
+		if err := rule.validate(); err != nil {
+			return err
+		}
 	}
 	c.Spark.Old.resolvePaths(c)
 	c.Spark.New.resolvePaths(c)

@@ -1,8 +1,11 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"strings"
+
+	"sparklift/internal/redact"
 )
 
 // Sparks are the two installations.
@@ -55,10 +58,29 @@ type Submit struct {
 	// Compat is on unless the file turns it off.
 	Compat   *bool  `toml:"compat"`
 	StateDir string `toml:"state_dir"`
+	// Check is on unless the file turns it off.
+	Check *bool `toml:"check"`
 }
+
+// WantsCompat reports whether the new Spark gets the compatibility settings.
+func (s Submit) WantsCompat() bool { return s.Compat == nil || *s.Compat }
+
+// WantsCheck reports whether a job's jars and scripts are checked before the new Spark starts.
+func (s Submit) WantsCheck() bool { return s.Check == nil || *s.Check }
 
 // Jar maps jars whose new names the usual patterns do not find.
 type Jar struct {
 	Match string `toml:"match"`
 	New   string `toml:"new"`
+}
+
+func (j Jar) validate() error {
+	wildcards := func(pattern string) int { return strings.Count(strings.ReplaceAll(pattern, "**", "*"), "*") }
+	if j.Match == "" || j.New == "" {
+		return errors.New("each [[jars]] needs both match and new")
+	}
+	if wildcards(j.New) > wildcards(j.Match) {
+		return fmt.Errorf("[[jars]] for %q has more wildcards in new than in match", redact.Text(j.Match))
+	}
+	return nil
 }

@@ -60,7 +60,7 @@ func Args(args []string) []string {
 		switch {
 		case i > 0 && strings.HasPrefix(args[i-1], "-") && !strings.Contains(args[i-1], "=") && IsSecret(args[i-1]):
 			shown[i] = Mask
-		case isPair && !strings.ContainsAny(name, " :/"):
+		case isPair && !strings.ContainsAny(name, " :/") && !strings.HasPrefix(name, "-D"):
 			shown[i] = prefix + name + "=" + Setting(name, value)
 		default:
 			shown[i] = prefix + Text(arg)

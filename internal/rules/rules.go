@@ -48,6 +48,7 @@ func All() []*lint.Rule {
 	}
 	all = append(all, buildRules()...)
 	all = append(all, sqlrules.All()...)
+	all = append(all, jarRules()...)
 	slices.SortFunc(all, func(a, b *lint.Rule) int { return strings.Compare(a.ID, b.ID) })
 	return all
 }

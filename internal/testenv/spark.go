@@ -50,3 +50,9 @@ func (s Spark) Scalac(args ...string) *exec.Cmd {
 	java := append(strings.Fields(QuickJVM), "-Xss8m", "-cp", filepath.Join(s.Home, "jars", "*"), "scala.tools.nsc.Main", "-usejavacp")
 	return s.Command(filepath.Join(s.JavaHome, "bin", "java"), append(java, args...)...)
 }
+
+// Javac runs the installation's Java compiler against its jars and the folder out, which gets the classes.
+func (s Spark) Javac(out string, args ...string) *exec.Cmd {
+	options := []string{"-J-XX:TieredStopAtLevel=1", "-nowarn", "-proc:none", "-d", out, "-cp", filepath.Join(s.Home, "jars", "*") + string(os.PathListSeparator) + out}
+	return s.Command(filepath.Join(s.JavaHome, "bin", "javac"), append(options, args...)...)
+}

@@ -1,0 +1,122 @@
+package link
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// entries is where the job starts, and what it reaches from there.
+type entries struct {
+	*flow
+	// started holds the jars that have a main class; guessed those whose main classes nothing names.
+	started, guessed map[*jar]bool
+	// entered holds the classes that some chain of references leads to from an entry point, and reachable also those from a library's own.
+	entered, reachable map[*class]bool
+	// unprovided lists, for each jar, the providers in its service files that are not on the class path.
+	unprovided map[*jar][]provider
+}
+
+type provider struct{ service, class string }
+
+// isAlwaysLoaded reports whether Spark instantiates every provider of a service, and fails if it cannot.
+func isAlwaysLoaded(service string) bool {
+	return service == "org.apache.spark.sql.sources.DataSourceRegister" || service == "org.apache.spark.sql.SparkSessionExtensionsProvider"
+}
+
+func internalName(class string) string { return strings.ReplaceAll(strings.TrimSpace(class), ".", "/") }
+
+func (p *classPath) enter() *entries {
+	e := &entries{newFlow(p), map[*jar]bool{}, map[*jar]bool{}, nil, map[*class]bool{}, map[*jar][]provider{}}
+	for _, j := range p.jars {
+		if j.err == nil {
+			e.enterMains(j)
+			e.enterServices(j)
+		}
+	}
+	for _, name := range slices.Concat(p.job.Needed, p.job.Tried) {
+		if c := p.classes[hashOf(internalName(name))]; c != nil {
+			if e.reach(c); slices.Contains(p.job.Needed, name) {
+				e.instantiate(c, "a setting names "+name)
+			}
+		}
+	}
+	e.entered = maps.Clone(e.reachable)
+	for _, j := range p.jars {
+		e.enterLibrary(j)
+	}
+	return e
+}
+
+func (e *entries) enterMains(j *jar) {
+	named := e.job.Main
+	if named == "" && (j.IsApplication || !e.job.Launch) {
+		named = j.archive.Attribute("Main-Class")
+	}
+	for _, c := range j.classes {
+		isNamed := c.name == internalName(named) && (named != e.job.Main || e.classes[hashOf(c.name)] == c)
+		companion := j.byName[hashOf(c.name+"$")]
+		isGuessed := named == "" && !e.job.Launch && c.hasMain && (c.usesSpark || companion != nil && companion.usesSpark)
+		if isNamed || isGuessed {
+			e.started[j], e.guessed[j] = true, isGuessed
+			e.reach(c)
+			e.runMain(c)
+		}
+	}
+}
+
+// enterLibrary takes the classes that use Spark, if there are any, for a library's own. The rest is what it bundles.
+func (e *entries) enterLibrary(j *jar) {
+	if !e.isLibrary(j) || j.err != nil {
+		return
+	}
+	usesSpark := j.usesSpark()
+	for _, c := range j.classes {
+		if (c.usesSpark && (!j.bundlesSpark || !isCore(c.name)) || !usesSpark) && !e.reachable[c] {
+			e.reach(c)
+		}
+	}
+}
+
+func (e *entries) enterServices(j *jar) {
+	for _, f := range j.archive.Files {
+		service, isService := strings.CutPrefix(f.Name, "META-INF/services/")
+		if !isService || !isAlwaysLoaded(service) && !e.new.has(internalName(service)) && service != "java.sql.Driver" {
+			continue
+		}
+		text, err := j.archive.Read(f)
+		if err != nil {
+			j.err = err
+			return
+		}
+		for line := range strings.Lines(string(text)) {
+			name, _, _ := strings.Cut(line, "#")
+			switch c := e.find(j, hashOf(internalName(name))); {
+			case c == nil && internalName(name) != "" && isAlwaysLoaded(service) && e.new != nil:
+				e.unprovided[j] = append(e.unprovided[j], provider{service, strings.TrimSpace(name)})
+			case c != nil && c.jar != nil:
+				if e.reach(c); isAlwaysLoaded(service) {
+					e.instantiate(c, "Spark loads every provider in "+f.Name)
+				}
+			}
+		}
+	}
+}
+
+func (e *entries) reach(root *class) {
+	for queue := []*class{root}; len(queue) > 0; queue = queue[1:] {
+		c := queue[0]
+		e.reachable[c] = true
+		add := func(name hash) {
+			if next := e.own(c.jar, name); next != nil && !e.reachable[next] {
+				e.reachable[next], queue = true, append(queue, next)
+			}
+		}
+		for _, name := range c.supers {
+			add(hashOf(name))
+		}
+		for _, u := range c.uses {
+			add(u.class)
+		}
+	}
+}

@@ -1,0 +1,71 @@
+package link
+
+import (
+	"strings"
+
+	"sparklift/internal/classfile"
+	"sparklift/internal/lint"
+)
+
+// isLibrary reports whether nothing says where a jar is entered.
+func (e *entries) isLibrary(j *jar) bool { return !e.job.Launch && !e.started[j] }
+
+// isSure reports whether the reference throws whenever it is reached.
+func (e *entries) isSure(b broken) bool {
+	return b.guarded == unguarded && b.fault != unimplemented && b.fault != throwsAtRunTime && (b.fault != noClass || e.isGone(b.target.Class))
+}
+
+// needsRebuild reports whether a break shows that its class was built for another Spark. It does not if the jar's own
+// packaging is the cause: a type that it relocated, or a class of its own that has the name of one of Spark's.
+func (e *entries) needsRebuild(b broken) bool {
+	j := b.from.jar
+	if !e.isSure(b) || !isCore(b.target.Class) {
+		return false
+	}
+	for name := range classfile.ClassesIn(b.target.Descriptor) {
+		if j.byName[hashOf(name)] != nil && !isCore(name) {
+			return false
+		}
+	}
+	return j.bundlesSpark || !j.hidden[hashOf(b.target.Class)]
+}
+
+// mayServeSeveralSparks reports whether a library's breaks may all be in adapters for other Sparks, of which it loads one by name.
+// Only large libraries have those; they are a small part of them, and their service files lead to few.
+func (e *entries) mayServeSeveralSparks(j *jar, breaks []broken) bool {
+	const large, smallPart, few = 100, 0.2, 5
+	usingSpark, entered, breaking := 0, 0, map[*class]bool{}
+	for _, c := range j.classes {
+		if c.usesSpark {
+			usingSpark++
+		}
+	}
+	for _, b := range breaks {
+		if e.needsRebuild(b) && !breaking[b.from] {
+			if breaking[b.from] = true; e.entered[b.from] {
+				entered++
+			}
+		}
+	}
+	return usingSpark > large && entered < few && float64(len(breaking)) < smallPart*float64(usingSpark)
+}
+
+// severityOf grades a break. With allRuns, every class of its jar counts as code that runs.
+func (e *entries) severityOf(b broken, allRuns bool) lint.Severity {
+	name := b.target.Class
+	switch {
+	case b.guarded == expectsIt:
+		return lint.Note
+	case e.isSure(b) && b.because.certainty > uncertain:
+		return lint.Error
+	case b.from.scala != "" && b.from.scala != e.Scala && (strings.HasPrefix(name, "scala/") || strings.HasSuffix(name, "$class")):
+		return lint.Note // the jar's Scala version says it all
+	case allRuns && e.needsRebuild(b):
+		return lint.Error
+	case !isCore(name) && !e.reachable[b.from] && !b.from.usesSpark:
+		return lint.Note // one library's quarrel with another, in a corner that nothing uses
+	case b.fault == noClass && !e.isGone(name) && !e.old.has(name) && !wasBundled(name) && (!e.new.has(packageOf(name)) || !isCore(name)):
+		return lint.Note // a connector or an optional library, which never was part of Spark
+	}
+	return lint.Warning
+}

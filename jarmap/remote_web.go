@@ -1,0 +1,58 @@
+package jarmap
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"time"
+)
+
+// Spark fetches http and https URLs itself, and Hadoop's client would say that each exists.
+
+const (
+	maxDownload     = 4 << 30
+	lookUpTimeout   = 20 * time.Second
+	downloadTimeout = 10 * time.Minute
+)
+
+func request(ctx context.Context, method string, l location, timeout time.Duration) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, method, l.withoutAlias(), nil)
+	if err != nil {
+		return nil, err
+	}
+	return (&http.Client{Timeout: timeout}).Do(req)
+}
+
+func headURL(ctx context.Context, l location) ([]listed, error) {
+	response, err := request(ctx, http.MethodHead, l, lookUpTimeout)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	switch header := response.Header; response.StatusCode {
+	case http.StatusOK:
+		return []listed{{Path: l.path, Stamp: header.Get("ETag") + header.Get("Last-Modified") + header.Get("Content-Length")}}, nil
+	case http.StatusNotFound, http.StatusGone:
+		return nil, nil
+	}
+	return nil, errors.New(response.Status)
+}
+
+func getURL(ctx context.Context, l location, path string) error {
+	response, err := request(ctx, http.MethodGet, l, downloadTimeout)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return errors.New(response.Status)
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, http.MaxBytesReader(nil, response.Body, maxDownload))
+	return errors.Join(err, file.Close())
+}

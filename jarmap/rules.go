@@ -1,0 +1,56 @@
+package jarmap
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"sparklift/internal/config"
+)
+
+var wildcard = lazyPattern(`\*\*?`)
+
+// applyRule returns what a [[jars]] rule makes of text. Each * or ** in new stands for what the same one in match took.
+func applyRule(match, replacement, text string) (string, bool) {
+	pattern := strings.NewReplacer(`\*\*`, `(.*)`, `\*`, `([^/]*)`, `\?`, `[^/]`).Replace(regexp.QuoteMeta(match))
+	taken := regexp.MustCompile("^" + pattern + "$").FindStringSubmatch(text)
+	if taken == nil {
+		return "", false
+	}
+	return wildcard().ReplaceAllStringFunc(replacement, func(string) string {
+		taken = taken[min(1, len(taken)-1):]
+		return taken[0]
+	}), true
+}
+
+// byRules returns what the [[jars]] rules make of a jar.
+func (m *Mapper) byRules(jar location) (named []location) {
+	for _, rule := range m.Config.Jars {
+		if text, matches := m.byRule(rule, jar); matches {
+			to := parseLocation(text)
+			if _, alias, hasAlias := strings.Cut(jar.suffix, "#"); hasAlias && to.suffix == "" {
+				to.suffix = "#" + alias
+			}
+			named = append(named, to)
+		}
+	}
+	return named
+}
+
+// byRule tries a rule without a slash on the file's name, and another on the jar as it was typed, then on its absolute path.
+func (m *Mapper) byRule(rule config.Jar, jar location) (string, bool) {
+	if !strings.Contains(rule.Match, "/") {
+		folder, name := path.Split(jar.path)
+		if !strings.Contains(rule.New, "/") {
+			to, matches := applyRule(rule.Match, rule.New, name)
+			return jar.prefix + folder + to, matches
+		}
+		return applyRule(rule.Match, config.PathFrom(m.Config.Dir(), rule.New), name)
+	}
+	if to, matches := applyRule(rule.Match, rule.New, jar.prefix+jar.path); matches || jar.isRemote() {
+		return to, matches
+	}
+	absolute, _ := filepath.Abs(jar.file()) // without a working folder, nothing matches
+	return applyRule(config.PathFrom(m.Config.Dir(), rule.Match), config.PathFrom(m.Config.Dir(), rule.New), absolute)
+}

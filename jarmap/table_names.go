@@ -1,0 +1,71 @@
+package jarmap
+
+import (
+	"path"
+	"strings"
+	"sync"
+)
+
+var (
+	// artifactFile is artifact-version.jar. Ivy, which fetches --packages, puts group_ before that.
+	artifactFile = lazyPattern(`^(?:([a-z]+(?:\.[a-z][\w-]*?)+)_)?([a-zA-Z].*?_2\.1[0-3]|[a-zA-Z].*?)-(\d.*)\.jar$`)
+	groupName    = lazyPattern(`[a-z][\w.-]*`)
+)
+
+// tableGroups lists the groups that the artifact table knows, since a jar's name rarely holds its own.
+var tableGroups = sync.OnceValue(func() (groups []string) {
+	for _, row := range artifactRows() {
+		for alternative := range strings.SplitSeq(row.pattern[:strings.LastIndexByte(row.pattern, ':')], ",") {
+			groups = append(groups, groupName().FindString(alternative))
+		}
+	}
+	return distinct(groups...)
+})
+
+// byTable returns the names of the artifact that the table has for a jar: the very release, then any other that fits.
+func (m *Mapper) byTable(jar location) []tier {
+	folder, file := path.Split(jar.path)
+	parts := artifactFile().FindStringSubmatch(file)
+	if parts == nil {
+		return nil
+	}
+	groups := tableGroups()
+	if parts[1] != "" {
+		groups = parts[1:2]
+	}
+	exact, other := tier{reason: "the artifact table names it"}, tier{reason: "the artifact table says that it fits"}
+	var successors []Coordinate
+	prefixOf := func(c Coordinate) string {
+		if parts[1] != "" {
+			return folder + c.Group + "_" + c.Artifact + "-"
+		}
+		return folder + c.Artifact + "-"
+	}
+	for _, group := range groups {
+		from := Coordinate{group, parts[2], parts[3]}
+		if mapped := MapArtifact(from, m.Target.Spark); mapped.Status == ArtifactReplaced {
+			successors = append(successors, mapped.To)
+			exact.names = append(exact.names, jar.at(prefixOf(mapped.To)+mapped.To.Version+".jar"))
+			other.names = append(other.names, jar.at(prefixOf(mapped.To)+"*.jar"))
+		}
+	}
+	other.accept = func(found string) bool {
+		for _, c := range successors {
+			version, isOne := strings.CutPrefix(path.Base(found), path.Base(prefixOf(c)))
+			c.Version = strings.TrimSuffix(version, ".jar")
+			mapped := MapArtifact(c, m.Target.Spark.Line())
+			if isOne && c.Version != "" && strings.Contains("0123456789", c.Version[:1]) && !isClassified(c.Version) && mapped.Status == ArtifactFits && mapped.Note == "" {
+				return true
+			}
+		}
+		return false
+	}
+	if jar.isWeb() {
+		return []tier{exact}
+	}
+	return []tier{exact, other}
+}
+
+func isClassified(version string) bool {
+	return strings.HasSuffix(version, "-sources") || strings.HasSuffix(version, "-javadoc") || strings.HasSuffix(version, "-tests")
+}

@@ -1,0 +1,260 @@
+package wrap
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sparklift/internal/lint"
+	"sparklift/internal/redact"
+	"sparklift/jarmap"
+	"sparklift/jarmap/link"
+)
+
+// jarList is a place where a job names jars: the primary resource, or a setting.
+type jarList struct {
+	// key is "" for the primary resource.
+	key, separator string
+	typed          []string
+	// mapped holds, for each typed item, what became of the jars that it stands for.
+	mapped [][]jarmap.Mapping
+}
+
+const (
+	driverClassPath   = "spark.driver.extraClassPath"
+	executorClassPath = "spark.executor.extraClassPath"
+)
+
+func (c *Command) jarLists() (lists []*jarList) {
+	if c.HasJar() {
+		lists = append(lists, &jarList{typed: []string{c.Resource}})
+	}
+	for _, key := range [...]string{"spark.jars", "spark.yarn.dist.jars"} {
+		lists = append(lists, &jarList{key: key, separator: ",", typed: c.List(key)})
+	}
+	// Python jobs name a jar here too, for the Python code in it.
+	lists = append(lists, &jarList{key: "spark.submit.pyFiles", separator: ",", typed: c.List("spark.submit.pyFiles")})
+	for _, key := range [...]string{driverClassPath, executorClassPath} {
+		lists = append(lists, &jarList{key: key, separator: string(filepath.ListSeparator), typed: filepath.SplitList(c.Get(key))})
+	}
+	return slices.DeleteFunc(lists, func(l *jarList) bool { return len(l.typed) == 0 })
+}
+
+func (l *jarList) isClassPath() bool { return l.key == driverClassPath || l.key == executorClassPath }
+
+// holdsJar reports whether an item is for the mapper. A class path also holds folders, and --py-files scripts.
+func (l *jarList) holdsJar(item string) bool {
+	return !l.isClassPath() && l.key != "spark.submit.pyFiles" || strings.HasSuffix(item, ".jar")
+}
+
+// findJars fills in what becomes of each list's jars.
+func findJars(ctx context.Context, mapper *jarmap.Mapper, lists []*jarList) error {
+	var jars []string
+	for _, l := range lists {
+		l.mapped = make([][]jarmap.Mapping, len(l.typed))
+		for i, item := range l.typed {
+			if l.holdsJar(item) {
+				for _, jar := range mapper.Expand(ctx, item) {
+					l.mapped[i], jars = append(l.mapped[i], jarmap.Mapping{From: jar}), append(jars, jar)
+				}
+			}
+		}
+	}
+	jars = slices.Compact(slices.Sorted(slices.Values(jars)))
+	found, err := mapper.Find(ctx, jars)
+	for _, l := range lists {
+		for _, mappings := range l.mapped {
+			for i := range mappings {
+				at, _ := slices.BinarySearch(jars, mappings[i].From)
+				mappings[i] = found[at]
+				if l.isClassPath() && mappings[i].Unmatched {
+					mappings[i] = shippedAs(found, mappings[i])
+				}
+			}
+		}
+	}
+	return err
+}
+
+// shippedAs follows a class path's bare name to the jar that Spark copies into each container's folder.
+func shippedAs(all []jarmap.Mapping, entry jarmap.Mapping) jarmap.Mapping {
+	for _, shipped := range all {
+		if !shipped.Unmatched && path.Base(shipped.From) == path.Clean(entry.From) {
+			return jarmap.Mapping{From: entry.From, To: strings.TrimSuffix(entry.From, path.Base(entry.From)) + path.Base(shipped.To), Reason: shipped.Reason}
+		}
+	}
+	return entry
+}
+
+// applyJars puts the equivalents into the command. A pattern stays unless one of its jars changes.
+func (c *Command) applyJars(lists []*jarList) {
+	noted := map[string]bool{}
+	for _, l := range lists {
+		var items []string
+		for i, item := range l.typed {
+			isSame := func(m jarmap.Mapping) bool { return m.To == m.From && jarmap.Covers(item, m.From) }
+			if !slices.ContainsFunc(l.mapped[i], func(m jarmap.Mapping) bool { return !isSame(m) }) {
+				items = append(items, item)
+			} else {
+				for _, m := range l.mapped[i] {
+					items = appendNew(items, m.To)
+				}
+			}
+			for _, m := range l.mapped[i] {
+				if !noted[m.From] {
+					noted[m.From] = true
+					c.noteMapping(m)
+				}
+			}
+		}
+		switch {
+		case slices.Equal(items, l.typed):
+		case l.key == "":
+			c.SetResource(items[0])
+		default:
+			c.Set(l.key, strings.Join(appendNew(nil, items...), l.separator))
+		}
+	}
+}
+
+func appendNew(list []string, items ...string) []string {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+func (c *Command) noteMapping(m jarmap.Mapping) {
+	if m.To == "" {
+		c.note("drop "+m.From, "%s", m.Reason)
+	} else if m.To != m.From {
+		c.note(m.From+" -> "+m.To, "%s", m.Reason)
+	}
+	if m.Doubt != "" {
+		c.warn("%s: %s", m.From, m.Doubt)
+	}
+}
+
+func (c *Command) mapPackages(ctx context.Context, mapper *jarmap.Mapper) error {
+	const packages, excludes = "spark.jars.packages", "spark.jars.excludes"
+	var mappings []jarmap.Mapping
+	err := mapper.Remote.Retry(func() (errs error) {
+		mappings = nil
+		for _, coordinate := range c.List(packages) {
+			m, err := mapper.Package(ctx, coordinate)
+			mappings, errs = append(mappings, m), errors.Join(errs, err)
+		}
+		return errs
+	})
+	if err != nil {
+		return err
+	}
+	var mapped []string
+	for _, m := range mappings {
+		if c.noteMapping(m); m.To != "" {
+			mapped = appendNew(mapped, m.To)
+		}
+	}
+	if len(mapped) == 0 && len(mappings) > 0 {
+		c.Unset(packages)
+	} else if !slices.Equal(mapped, c.List(packages)) {
+		c.Set(packages, strings.Join(mapped, ","))
+	}
+	for _, excluded := range c.List(excludes) {
+		if successor := mapper.Exclusion(excluded); successor != excluded {
+			c.AddToList(excludes, successor)
+			c.note("exclude "+successor, "the job excludes %s", excluded)
+		}
+	}
+	return nil
+}
+
+// checkJars link-checks the jars that the job will get. Its error names the jars that have no equivalent and cannot stay.
+func (c *Command) checkJars(ctx context.Context, mapper *jarmap.Mapper, lists []*jarList) (result lint.Result, err error) {
+	job := c.linkJob()
+	var (
+		mappings []jarmap.Mapping
+		jars     []link.Jar
+	)
+	for _, l := range lists {
+		// These are the class paths of other machines.
+		if l.key == executorClassPath || l.key == driverClassPath && c.DeployMode() != "client" {
+			job.Partial = true
+			continue
+		}
+		for _, item := range l.mapped {
+			job.Partial = job.Partial || l.isClassPath() && len(item) == 0
+			for _, m := range item {
+				jar := link.Jar{Path: m.To, Name: redact.Text(m.To), IsApplication: l.key == ""}
+				jar.First = l.isClassPath() || strings.EqualFold(c.Get("spark.driver.userClassPathFirst"), "true")
+				if i := slices.IndexFunc(jars, func(other link.Jar) bool { return other.Path == jar.Path }); i >= 0 {
+					jars[i].First = jars[i].First || jar.First
+				} else {
+					mappings, jars = append(mappings, m), append(jars, jar)
+				}
+			}
+		}
+	}
+	var report link.Report
+	if c.Job.WantsCheck() && len(jars) > 0 {
+		job.Jars, job.Partial = c.fetched(ctx, mapper, jars, job.Partial, &result)
+		if report, err = mapper.Target.Check(ctx, job); err != nil {
+			return result, err
+		}
+		result.Add(report.Result)
+	}
+	for i, m := range mappings {
+		isFatal := func(f lint.Finding) bool {
+			return f.Path == jars[i].Name && f.Severity == lint.Error && !c.isExcused(f)
+		}
+		if m.Unmatched && slices.ContainsFunc(report.Findings, isFatal) {
+			err = errors.Join(err, m.NoMatch(mapper.Target.Spark, "it does not link"))
+		} else if m.Unmatched && m.MarkedOld && report.Contents[jars[i].Name].Classes == 0 && (c.Job.WantsCheck() || jars[i].IsApplication) {
+			err = errors.Join(err, m.NoMatch(mapper.Target.Spark, jarmap.NamedForOld))
+		}
+	}
+	return result, err
+}
+
+// fetched returns the jars that can be had on this machine, and whether the job has others.
+func (c *Command) fetched(ctx context.Context, mapper *jarmap.Mapper, jars []link.Jar, partial bool, result *lint.Result) (here []link.Jar, _ bool) {
+	locations := make([]string, len(jars))
+	for i, jar := range jars {
+		locations[i] = jar.Path
+	}
+	for i, file := range mapper.Files(ctx, locations) {
+		if jar := jars[i]; file.Err == nil {
+			jar.Path = file.Path
+			here = append(here, jar)
+		} else if partial = true; !errors.Is(file.Err, fs.ErrNotExist) { // Spark reports what is not there
+			result.Findings = append(result.Findings, unchecked(jar.Name, file.Err))
+		}
+	}
+	return here, partial
+}
+
+func (c *Command) linkJob() link.Job {
+	job := link.Job{Launch: true, Main: c.Class()}
+	job.Partial = len(c.List("spark.jars.packages")) > 0 || c.DeployMode() != "client" ||
+		c.Env["SPARK_DIST_CLASSPATH"] != "" || c.Installation.scriptSets("SPARK_DIST_CLASSPATH")
+	for _, key := range c.Keys() {
+		switch key {
+		case "spark.extraListeners", "spark.plugins", "spark.serializer", "spark.shuffle.manager":
+			job.Needed = append(job.Needed, c.List(key)...)
+		case "spark.sql.extensions", "spark.sql.queryExecutionListeners", "spark.sql.streaming.streamingQueryListeners",
+			"spark.kryo.registrator", "spark.kryo.classesToRegister", "spark.sql.sources.commitProtocolClass":
+			job.Tried = append(job.Tried, c.List(key)...)
+		default:
+			if name, isCatalog := strings.CutPrefix(key, "spark.sql.catalog."); isCatalog && !strings.Contains(name, ".") {
+				job.Tried = append(job.Tried, c.Get(key))
+			}
+		}
+	}
+	return job
+}
