@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"sparklift/internal/redact"
 )
 
 // Host says how to reach a server. github.com and a single Gitea need no such table.
@@ -159,12 +161,12 @@ func (h *hosts) environment() []string {
 	})
 }
 
-// redact takes the tokens out of text that is shown or stored.
+// redact takes the tokens, and what looks like a secret, out of text that is shown or stored.
 func (h *hosts) redact(text string) string {
 	for _, name := range h.tokenVariables() {
 		if token := strings.TrimSpace(os.Getenv(name)); token != "" {
-			text = strings.ReplaceAll(text, token, "***")
+			text = strings.ReplaceAll(text, token, redact.Mask)
 		}
 	}
-	return text
+	return redact.Text(text)
 }

@@ -2,6 +2,8 @@ package report
 
 import (
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -10,6 +12,8 @@ import (
 	"golang.org/x/text/width"
 
 	"sparklift/internal/lint"
+	"sparklift/internal/redact"
+	"sparklift/internal/source"
 )
 
 // Printable replaces the characters with which users' text could steer a terminal.
@@ -103,6 +107,11 @@ func split(f lint.Finding) (before, marked, after string) {
 		end = min(f.EndColumn-1, end)
 	}
 	end = max(start, min(end, start+2*context))
+	if source.LanguageOf(f.Path).In(source.Shell|source.Properties) || filepath.Ext(f.Path) == "" {
+		// A command line may hold a password beside the finding.
+		before, after := []rune(redact.Text(string(line[:start]))), []rune(redact.Text(string(line[end:])))
+		line, start, end = slices.Concat(before, line[start:end], after), len(before), len(before)+end-start
+	}
 	from, to := max(0, start-context), min(len(line), end+context)
 	show := func(runes []rune) string { return strings.ReplaceAll(Printable(string(runes)), "\t", "    ") }
 	before, marked, after = show(line[from:start]), show(line[start:end]), show(line[end:to])

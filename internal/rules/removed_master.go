@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"strings"
 
 	"sparklift/internal/edit"
 	"sparklift/internal/lint"
@@ -14,11 +15,17 @@ var removedMaster = &lint.Rule{
 	Doc: "Spark 3.0 dropped `yarn-client` and `yarn-cluster`. They become the master `yarn` and a deploy mode, which both Sparks take. " +
 		"In a properties file the mode is then a default of its own, so a command that overrides the master must name its mode too. " +
 		"Spark 4.0 dropped Mesos, so those jobs must move to YARN, Kubernetes or a standalone cluster.",
-	Words: lint.Words("yarn client", "yarn cluster", "mesos"),
+	Words: lint.Words("yarn client", "yarn cluster", "yarn master", "yarn setMaster", "mesos"),
 	Run: func(p *lint.Pass) {
 		settings := settingsIn(p)
 		others := byKey(settings)
 		for _, s := range settings {
+			if s.key == masterKey && s.computed && strings.HasPrefix(s.value, "yarn-") {
+				p.Report(lint.Finding{
+					Span: s.valueAt, Severity: s.severity(lint.Error), Message: "the masters yarn-client and yarn-cluster were removed in Spark 3.0",
+					Remedy: "Use the master yarn, and pass the rest as the deploy mode.",
+				})
+			}
 			retired, refused := p.RetiredMaster(s.value)
 			if s.key != masterKey || !refused {
 				continue

@@ -71,6 +71,10 @@ func reportRetired(p *lint.Pass, deprecated bool) {
 			f.Fix = &lint.Fix{Safe: exact && !s.assumed, RunsOnOld: p.From.AtLeast(retired.NewKeySince), OnRequest: onRequest, Edits: []edit.Edit{edit.Replace(s.keyAt, retired.NewKey)}}
 			if value != s.value {
 				f.Remedy, f.Fix.Edits = "Use "+retired.NewKey+"="+value+".", append(f.Fix.Edits, s.replaceValue(value))
+				f.Fix.Safe = f.Fix.Safe && !s.keyIsConstant
+			}
+			if value != s.value && s.keyIsConstant && s.assumed {
+				f.Fix = nil // the constant's other uses would keep their old values
 			}
 		case neutral:
 			f.Remedy, f.Fix = "This value asks for what Spark does anyway, so the setting can go.", s.removal(lint.Fix{Safe: true, OnRequest: true})

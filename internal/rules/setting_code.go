@@ -49,6 +49,9 @@ func (r *codeReader) readKey(key string, keyAt edit.Span, literal *syntax.Node) 
 	if constant.Is(syntax.Var) {
 		uses = r.File.Uses(constant)
 	}
+	if len(uses) == 0 { // other files use it
+		r.settings = append(r.settings, setting{key: key, keyAt: keyAt, computed: true, doubtful: true})
+	}
 	found := 0
 	for _, use := range uses {
 		s, ok := r.pairOf(setting{key: key, keyAt: keyAt}, use.Outer())
@@ -56,7 +59,7 @@ func (r *codeReader) readKey(key string, keyAt edit.Span, literal *syntax.Node) 
 			continue
 		}
 		if found++; use != literal {
-			s.addDeployMode, s.assumed = nil, s.assumed || len(uses) > 1
+			s.addDeployMode, s.keyIsConstant, s.assumed = nil, true, s.assumed || len(uses) > 1
 		}
 		r.settings = append(r.settings, s)
 	}

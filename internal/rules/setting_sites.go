@@ -34,6 +34,8 @@ type setting struct {
 	group int
 	// doubtful marks a place that may never reach Spark, and assumed one where an edit may have other effects.
 	doubtful, assumed bool
+	// keyIsConstant marks a key that other settings, here or in other files, may share.
+	keyIsConstant bool
 	// live marks a place that sets the key on a running session.
 	live bool
 	// remove takes the setting away, and addDeployMode sets that beside it. Either may be nil.

@@ -105,6 +105,9 @@ var scalaLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 func (n *notebook) magicLanguage(name string, args []string, body []byte) (language Language, known bool) {
 	switch name {
 	case "sql", "sparksql", "spark_sql", "spark.sql":
+		if len(args) > 0 && strings.Contains(args[0], "://") {
+			return 0, false // it names another database
+		}
 		return SQL, true
 	case "python", "python2", "python3", "pyspark", "py", "local":
 		return Python, true
