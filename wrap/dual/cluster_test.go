@@ -38,7 +38,8 @@ type hadoop struct{ confDir, root, web, yarnWeb string }
 func startHadoop(t *testing.T) hadoop {
 	dir, port, web, yarnWeb, ready := t.TempDir(), freePort(), freePort(), freePort(), freePort()
 	var jars []string
-	for _, coordinate := range []string{"org.apache.hadoop:hadoop-client-minicluster:3.3.4", "junit:junit:4.13.2", "org.mockito:mockito-core:2.28.2"} {
+	for _, coordinate := range strings.Fields(`org.apache.hadoop:hadoop-client-minicluster:3.3.4 junit:junit:4.13.2 org.mockito:mockito-core:2.28.2
+		org.bouncycastle:bcprov-jdk15on:1.70 org.bouncycastle:bcpkix-jdk15on:1.70`) {
 		jars = append(jars, testenv.MavenJar(t, coordinate))
 	}
 	spark := testenv.SparkOf(t, "3.5")
@@ -131,6 +132,7 @@ func TestHazardsOnClustersAndHDFS(t *testing.T) {
 	t.Run("verdict", func(t *testing.T) {
 		expect(t, compare.Same, configure(t, "2.4", "3.5", staging), "--master", "local[1]", fixture("jobs/totals.py"), rootOf("totals"))
 	})
+	t.Run("overlay", func(t *testing.T) { requireFaithfulOverlay(t, "3.5", h.root+"/random") })
 	t.Run("hive", func(t *testing.T) {
 		options := append(startMetastore(t, h.root+"/tables/warehouse"), confs("spark.master=local[1]")...)
 		runPlain(t, "2.4", append(options, fixture("hazards/seed_tables.py"), h.root+"/tables")...)

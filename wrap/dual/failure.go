@@ -27,6 +27,8 @@ var accidents = [...]struct{ sign, cause string }{
 	{"Master removed our application: FAILED", "its executors did not start; each worker needs the file that executor_agent names"},
 	{"sparklift.agent.OverlayFileSystem cannot be cast", "it needs a file system's own class, which isolation hides"},
 	{"sparklift.agent.FileSystems$Local cannot be cast", "it needs a file system's own class, which isolation hides"},
+	{"OverlayFileSystem doesn't support", "it needs a file operation that isolation lacks"},
+	{"implemented by the OverlayFileSystem", "it needs a file operation that isolation lacks"},
 	{"PermissionError: [Errno 13]", "it was denied a file"},
 }
 

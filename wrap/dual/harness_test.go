@@ -2,6 +2,7 @@ package dual
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
@@ -116,12 +117,16 @@ func serve(t *testing.T, template *exec.Cmd, port int) {
 	group.adopt(cmd)
 	cmd.Cancel = nil // clean-ups that look at the server come first
 	check(cmd.Start())
+	running, ended := context.WithTimeout(context.Background(), 4*time.Minute)
+	go func() {
+		_ = cmd.Wait()
+		ended()
+	}()
 	t.Cleanup(func() {
 		group.kill()
-		_ = cmd.Wait()
 		_ = log.Close()
 	})
-	for deadline := time.Now().Add(4 * time.Minute); time.Now().Before(deadline); time.Sleep(200 * time.Millisecond) {
+	for ; running.Err() == nil; time.Sleep(200 * time.Millisecond) {
 		if connection, err := net.Dial("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
 			check(connection.Close())
 			return

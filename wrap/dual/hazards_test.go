@@ -131,3 +131,26 @@ func TestTableHazardsOnAnEmbeddedMetastore(t *testing.T) {
 		runHazards(t, configure(t, line, otherThan(line), ""), options, func(string) string { return dir }, stagedTableHazards, nil)
 	})
 }
+
+// requireFaithfulOverlay holds the overlay to the real file system, which then gets the same operations.
+func requireFaithfulOverlay(t *testing.T, line, root string) {
+	steps := func(log string) []string {
+		return slices.DeleteFunc(strings.Split(log, "\n"), func(line string) bool { return !strings.HasPrefix(line, "step ") })
+	}
+	script := fixture("random_file_operations.py")
+	runPlain(t, line, script, root, "seed")
+	_, log := runIsolated(t, configure(t, line, otherThan(line), ""), "--master", "local[1]", script, root)
+	got, want := steps(log), steps(runPlain(t, line, script, root))
+	if len(got) != len(want) || len(want) == 0 {
+		t.Fatal(tail(log))
+	}
+	for i := range want {
+		if got[i] != want[i] {
+			t.Fatalf("after %s\ngot   %s\nwant  %s", want[max(0, i-1)], got[i], want[i])
+		}
+	}
+}
+
+func TestOverlayActsAsTheLocalFileSystem(t *testing.T) {
+	eachSpark(t, "", func(t *testing.T, line string) { requireFaithfulOverlay(t, line, t.TempDir()) })
+}

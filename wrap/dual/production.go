@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"sparklift/internal/config"
 	"sparklift/wrap"
 	"sparklift/wrap/dual/agent"
 )
@@ -68,8 +69,16 @@ func (s *shadow) observe(production *wrap.Command) {
 }
 
 // runProduction runs the real job on this process's streams.
-func runProduction(production *wrap.Command, signals *relay) (*outcome, error) {
-	cmd, err := production.Cmd(context.Background())
+func (s *shadow) runProduction(ctx context.Context, cfg *config.Config, args []string, observed bool, signals *relay) (*outcome, error) {
+	ctx = context.WithoutCancel(ctx) // a signal reaches it as a signal
+	production, err := wrap.Prepare(ctx, cfg, wrap.Old, args)
+	if err != nil {
+		return nil, err
+	}
+	if observed {
+		s.observe(production)
+	}
+	cmd, err := production.Cmd(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -18,10 +18,6 @@ import (
 // Where there is nothing to shadow, or the job has moved to the new Spark, spark-submit replaces this process. An error
 // is one that mode old would have met too: nothing else that goes wrong here keeps production from running.
 func Shadow(ctx context.Context, cfg *config.Config, args []string, mode config.Mode) (int, error) {
-	production, err := wrap.Prepare(ctx, cfg, wrap.Old, args)
-	if err != nil {
-		return 0, err
-	}
 	ctx, signals := catchSignals(ctx)
 	s := &shadow{}
 	obstacle := survive(func() error { return s.begin(ctx, cfg, args, mode) })
@@ -33,13 +29,10 @@ func Shadow(ctx context.Context, cfg *config.Config, args []string, mode config.
 		if s.moved {
 			return 0, wrap.Submit(ctx, cfg, wrap.New, args)
 		}
-		return 0, production.Exec()
+		return 0, wrap.Submit(ctx, cfg, wrap.Old, args)
 	}
 
-	if obstacle == nil {
-		s.observe(production)
-	}
-	old, err := runProduction(production, signals)
+	old, err := s.runProduction(ctx, cfg, args, obstacle == nil, signals)
 	if err != nil {
 		s.end(ctx)
 		return 0, err
@@ -48,15 +41,14 @@ func Shadow(ctx context.Context, cfg *config.Config, args []string, mode config.
 		obstacle = survive(func() error { return s.finish(ctx, old) })
 	}
 	closing := "the run could not be recorded; check state_dir with `sparklift doctor`"
-	_ = survive(func() error {
+	s.end(ctx) // first, since staging may have taken the room that the record needs
+	if s.trial != nil {
 		s.conclude(cmp.Or(context.Cause(ctx), obstacle))
 		s.record.Old = old.result
-		s.end(ctx) // first, since staging may have taken the room that the record needs
-		if s.history.add(s.record) == nil {
+		if survive(func() error { return s.history.add(s.record) }) == nil {
 			closing = fmt.Sprintf("%s; see `sparklift jobs show %s`", s.record.Verdict, s.record.ID)
 		}
-		return nil
-	})
+	}
 	// Schedulers scrape the log, so this holds nothing that the job or the candidate chose.
 	_, _ = fmt.Fprintln(os.Stderr, "sparklift: shadow run on the new Spark: "+closing)
 	return old.result.ExitStatus, nil
@@ -183,6 +175,9 @@ func (s *shadow) finish(ctx context.Context, old *outcome) error {
 	if old.settle(nil); old.failure() != nil {
 		return old.failure()
 	}
+	for _, name := range callerVariables {
+		_ = os.Unsetenv(name) // production has had them, and the comparison may start a JVM
+	}
 	candidate := s.await()
 	if err := requireComparable(old, candidate); err != nil {
 		return err
@@ -197,7 +192,7 @@ func (s *shadow) finish(ctx context.Context, old *outcome) error {
 	if err := s.survey(ctx, old, candidate); err != nil {
 		return err
 	}
-	if err := s.requireSameInputs(ctx, candidate.journal, s.excused(old)); err != nil {
+	if err := s.requireSameInputs(ctx, candidate.journal, s.excused(old, candidate)); err != nil {
 		return err
 	}
 	return s.judge(ctx, old, candidate, s.before)

@@ -66,13 +66,18 @@ func (s *shadow) survey(ctx context.Context, old, candidate *outcome) error {
 }
 
 // excused returns what production itself has changed since the candidate read it.
-func (s *shadow) excused(old *outcome) set {
+func (s *shadow) excused(old, candidate *outcome) set {
 	if s.isParallel() {
 		return nil // it may have done so earlier
 	}
 	excused := namesOf(old.written)
-	for _, changed := range []set{old.removed, old.journal.removed, old.journal.made, s.watched, namesOf(old.journal.iceberg)} {
+	for _, changed := range []set{old.removed, old.journal.removed, s.watched, namesOf(old.journal.iceberg)} {
 		maps.Copy(excused, changed)
+	}
+	for folder := range old.journal.made {
+		if _, wasThere := candidate.journal.saw[folder]; !wasThere && !candidate.journal.listed[folder] && candidate.journal.listed[parentOf(folder)] {
+			excused[folder] = true
+		}
 	}
 	return excused
 }

@@ -2,15 +2,11 @@
 package dual
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -84,11 +80,10 @@ func (t *trial) readCode(ctx context.Context) (*screen, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the job cannot start on the %s Spark: %w", side, err)
 		}
-		argv, err := c.Argv()
-		if err != nil {
+		t.commands[side] = c
+		if t.toolOptions[side], err = toolOptionsOf(c); err != nil {
 			return nil, err
 		}
-		t.commands[side], t.toolOptions[side] = c, argv[1:len(argv)-len(c.AppArgs)-1]
 		if err := cmp.Or(admitDeployment(c), code.read(ctx, c, t.files)); err != nil {
 			return nil, err
 		}
@@ -133,41 +128,6 @@ func (t *trial) qualify(ctx context.Context, name string) (string, error) {
 		return "", cmp.Or(err, fmt.Errorf("%s does not exist", name))
 	}
 	return answers[0][1], nil
-}
-
-// startStorageTool runs Storage.java on the old Spark, which is known to reach the job's data.
-func (t *trial) startStorageTool(ctx context.Context) (*storageTool, error) {
-	c := t.commands[wrap.Old]
-	if c == nil {
-		return nil, errors.New("the old Spark is not prepared")
-	}
-	group, err := newGroup(t.space.lease)
-	if err != nil {
-		return nil, err
-	}
-	options := slices.Concat(t.toolOptions[wrap.Old], []string{"--master", "local[1]", "--class", agent.StorageTool, t.agentJar, t.space.dir})
-	cmd := exec.CommandContext(context.WithoutCancel(ctx), c.Program, options...)
-	cmd.Env = unattended(c.Installation.Environment()).List()
-	group.adopt(cmd)
-	requests, inErr := cmd.StdinPipe()
-	answers, outErr := cmd.StdoutPipe()
-	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
-		group.kill()
-		return nil, err
-	}
-	stop := func() {
-		group.kill()
-		_, _ = cmd.Process.Wait()
-	}
-	return &storageTool{requests: requests, answers: bufio.NewReader(answers), stop: stop}, nil
-}
-
-// unattended removes the variables through which a JVM would report to the caller, as if it were the real job.
-func unattended(env wrap.Environment) wrap.Environment {
-	for _, name := range []string{"_SPARK_LAUNCHER_PORT", "_SPARK_LAUNCHER_SECRET", "_PYSPARK_DRIVER_CONN_INFO_PATH"} {
-		delete(env, name)
-	}
-	return env
 }
 
 // close removes staging, also when the trial was cancelled. What it cannot remove, a later run sweeps.

@@ -13,11 +13,15 @@ final class Costs extends SparkListener {
 
   @Override
   public void onTaskEnd(SparkListenerTaskEnd end) {
-    TaskMetrics metrics = end.taskMetrics();
-    if (metrics != null) {
-      cpuNanos += metrics.executorCpuTime();
-      shuffleBytes += metrics.shuffleWriteMetrics().bytesWritten();
-      spillBytes += metrics.diskBytesSpilled();
+    try {
+      TaskMetrics metrics = end.taskMetrics();
+      if (metrics != null) {
+        cpuNanos += metrics.executorCpuTime();
+        shuffleBytes += metrics.shuffleWriteMetrics().bytesWritten();
+        spillBytes += metrics.diskBytesSpilled();
+      }
+    } catch (LinkageError unknownSpark) { // Spark would stop production's context
+      Journal.writeOnce("trouble", "the agent could not read a task's costs: " + unknownSpark);
     }
   }
 

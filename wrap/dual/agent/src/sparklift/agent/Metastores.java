@@ -8,7 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Properties;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 
@@ -36,11 +35,11 @@ public final class Metastores {
   }
 
   /** Even reading a Derby database changes its files. Any other database is refused when Hive connects. */
-  public static void openingDatabase(Call call) throws IOException {
-    Properties properties = (Properties) call.result;
-    String url = properties.getProperty(URL, "");
-    if (url.startsWith(DERBY) && !url.startsWith(DERBY + "//") && !url.startsWith(DERBY + "memory:")) {
-      properties.setProperty(URL, copyOf(url));
+  public static void embedding(Call call) throws IOException {
+    Configuration conf = (Configuration) call.args[1];
+    String url = conf.get(URL, "").trim();
+    if (url.startsWith(DERBY) && !url.startsWith(DERBY + "//") && !url.startsWith(DERBY + "memory:") && !isPrivateCopy(url)) {
+      conf.set(URL, copyOf(url));
     }
   }
 

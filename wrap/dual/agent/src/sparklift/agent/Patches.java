@@ -124,7 +124,7 @@ final class Patches {
   private void isolateTables() {
     add(AFTER, SPARK + "sql.hive.client.IsolatedClientLoader", "isSharedClass", "Metastores.shareAgent");
     add(AFTER, HIVE + "metastore.HiveMetaStoreClient", "open()", "Metastores.connected");
-    add(AFTER, HIVE + "metastore.ObjectStore", "getDataSourceProps", "Metastores.openingDatabase");
+    add(BEFORE, HIVE + "metastore.HiveMetaStore$HMSHandler", "<init>(Ljava/lang/String;Lorg/apache/hadoop/hive/conf/HiveConf;Z)", "Metastores.embedding");
     // It casts to the real HDFS client. Hive takes null for "no encryption zones".
     add(INSTEAD, HIVE + "ql.session.SessionState", "getHdfsEncryptionShim", "FileSystems.decline").required = false;
     for (String committer : ICEBERG_COMMITTERS) {

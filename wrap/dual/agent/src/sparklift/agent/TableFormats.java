@@ -13,6 +13,10 @@ public final class TableFormats {
     Object base = call.args[0];
     Object next = call.args[1];
     String table = "the Iceberg table at " + Reflect.get(next, "location");
+    // Any other catalog would publish a branch whose files are in staging.
+    if (!call.self.getClass().getName().matches("org\\.apache\\.iceberg\\.(hadoop\\.Hadoop|hive\\.Hive)TableOperations")) {
+      throw new Refusal("a commit to " + table + ", whose catalog is neither Hadoop's nor Hive's");
+    }
     if (base == null) {
       throw new Refusal("creating " + table + "; only data writes can be staged");
     }

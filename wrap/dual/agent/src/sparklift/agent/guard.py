@@ -162,7 +162,7 @@ class Checked:
 
     def __reduce__(self) -> str:
         """A closure that names the function gets the worker's own guarded one."""
-        return self.__name__
+        return str(self.__name__)
 
 
 def guard(owner: Any, names: str, check: Check) -> None:
