@@ -21,7 +21,7 @@ func Shadow(ctx context.Context, cfg *config.Config, args []string, mode config.
 	ctx, signals := catchSignals(ctx)
 	s := &shadow{}
 	obstacle := survive(func() error { return s.begin(ctx, cfg, args, mode) })
-	if passedBy := notABatchJob(""); errors.As(obstacle, &passedBy) || s.moved || ctx.Err() != nil {
+	if passedBy := notABatchJob(""); errors.As(obstacle, &passedBy) || wrap.DryRunFormat() != "" || s.moved || ctx.Err() != nil {
 		s.end(ctx)
 		if signals.release(); ctx.Err() != nil {
 			return signals.status(), nil
@@ -105,11 +105,14 @@ func (s *shadow) begin(ctx context.Context, cfg *config.Config, args []string, m
 	if code.streams {
 		return errStreaming
 	}
-	if override.Override == NoOverride {
+	if override.Override == NoOverride && s.rejection == nil {
 		records, err := s.history.Records()
 		if s.moved = err == nil && streakOf(records, s.record.Code) >= promoteAfter(s.job); s.moved {
 			return nil
 		}
+	}
+	if wrap.DryRunFormat() != "" {
+		return nil
 	}
 	if err := s.prepareRuns(reading, code); err != nil {
 		return err

@@ -4,6 +4,7 @@ package dual
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -38,6 +39,8 @@ type trial struct {
 	files    *storage
 	agentJar string
 	commands map[wrap.Side]*wrap.Command
+	// rejection is why mode new would not start the job. The candidate runs all the same, and shows how it fails.
+	rejection error
 	// toolOptions are each side's options of spark-submit, for programs that need the job's libraries and credentials.
 	toolOptions map[wrap.Side][]string
 }
@@ -77,7 +80,9 @@ func (t *trial) readCode(ctx context.Context) (*screen, error) {
 	code := newScreen(t.job.Allow)
 	for _, side := range []wrap.Side{wrap.Old, wrap.New} {
 		c, err := wrap.Prepare(ctx, t.cfg, side, t.args)
-		if err != nil {
+		if errors.Is(err, wrap.ErrWillFail) {
+			t.rejection = err
+		} else if err != nil {
 			return nil, fmt.Errorf("the job cannot start on the %s Spark: %w", side, err)
 		}
 		t.commands[side] = c
@@ -146,6 +151,8 @@ func (t *trial) close(ctx context.Context) {
 // conclude gives a trial that could not be carried out its verdict.
 func (t *trial) conclude(obstacle error) {
 	if obstacle != nil {
-		t.record.Verdict, t.record.Reason = compare.Inconclusive, redact.Text(obstacle.Error())
+		t.record.Verdict, t.record.Reason = compare.Inconclusive, oneLine(obstacle)
 	}
 }
+
+func oneLine(err error) string { return redact.Text(strings.Join(strings.Fields(err.Error()), " ")) }

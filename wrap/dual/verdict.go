@@ -43,6 +43,10 @@ func (t *trial) judge(ctx context.Context, old, candidate *outcome, before listi
 		t.record.Verdict, t.record.Reason = compare.Different, candidate.describeFailure()
 		return nil
 	}
+	if t.rejection != nil {
+		t.record.Verdict, t.record.Reason = compare.Different, "the job ran, but mode new would stop it: "+oneLine(t.rejection)
+		return nil
+	}
 	c := &comparison{files: t.files, old: old, new: candidate}
 	c.plan(ctx, before)
 	outputs := c.settled
