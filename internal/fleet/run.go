@@ -3,6 +3,7 @@ package fleet
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
@@ -10,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sparklift/internal/edit"
+	"sparklift/internal/process"
 )
 
 // Options are what one run asks for.
@@ -50,11 +52,14 @@ func Run(ctx context.Context, file *File, options Options) (*Summary, error) {
 		return nil, err
 	}
 	r.workDir = edit.RealPath(r.workDir)
-	lock, err := lockFolder(r.workDir)
+	lock, err := os.Create(filepath.Join(r.workDir, "lock"))
 	if err != nil {
 		return nil, err
 	}
 	defer lock.Close()
+	if err := process.TryLock(lock); err != nil {
+		return nil, fmt.Errorf("another run of this fleet is using %s; wait for it to end (%w)", r.workDir, err)
+	}
 
 	var (
 		outcomes = make([]Outcome, len(file.Repos))

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"sparklift/internal/process"
 	"sparklift/internal/spark"
 )
 
@@ -38,6 +39,12 @@ func (j *job) verify(ctx context.Context, to spark.Version) (*Verification, erro
 	cmd := exec.CommandContext(limited, "sh", "-c", *j.repo.Verify)
 	cmd.Dir, cmd.WaitDelay = j.clone, 5*time.Second
 	cmd.Env = append(j.hosts.environment(), "PWD="+j.clone, "SPARKLIFT_REPO="+j.repo.Name(), "SPARKLIFT_TO="+to.String())
+	group, err := process.NewGroup()
+	if err != nil {
+		return nil, err
+	}
+	defer group.Kill()
+	group.Adopt(cmd)
 	output, input := io.Pipe()
 	cmd.Stdout, cmd.Stderr = input, input
 	copied := make(chan error)
@@ -46,7 +53,7 @@ func (j *job) verify(ctx context.Context, to spark.Version) (*Verification, erro
 		v.Tail, err = j.copyRedacted(log, output)
 		copied <- err
 	}()
-	failure := runGroup(cmd)
+	failure := cmd.Run()
 	if err := errors.Join(input.Close(), <-copied, context.Cause(ctx)); err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"sparklift/internal/config"
+	"sparklift/internal/process"
 	"sparklift/internal/testenv"
 	"sparklift/wrap"
 	"sparklift/wrap/compare"
@@ -113,8 +114,8 @@ func serve(t *testing.T, template *exec.Cmd, port int) {
 	log := must(os.Create(filepath.Join(dir, "server.log")))
 	cmd := exec.CommandContext(t.Context(), template.Path, template.Args[1:]...)
 	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr = template.Env, dir, log, log
-	group := must(newGroup(log))
-	group.adopt(cmd)
+	group := must(process.NewGroup(log))
+	group.Adopt(cmd)
 	cmd.Cancel = nil // clean-ups that look at the server come first
 	check(cmd.Start())
 	running, ended := context.WithTimeout(context.Background(), 4*time.Minute)
@@ -123,7 +124,7 @@ func serve(t *testing.T, template *exec.Cmd, port int) {
 		ended()
 	}()
 	t.Cleanup(func() {
-		group.kill()
+		group.Kill()
 		_ = log.Close()
 	})
 	for ; running.Err() == nil; time.Sleep(200 * time.Millisecond) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"sparklift/internal/process"
 	"sparklift/internal/redact"
 	"sparklift/wrap"
 	"sparklift/wrap/dual/agent"
@@ -111,12 +112,12 @@ func (t *trial) runConfined(ctx context.Context, c *wrap.Command, dir string, re
 	if err != nil {
 		return err
 	}
-	group, err := newGroup(t.space.lease)
+	group, err := process.NewGroup(t.space.lease)
 	if err != nil {
 		return err
 	}
-	defer group.kill()
-	group.adopt(cmd)
+	defer group.Kill()
+	group.Adopt(cmd)
 	cmd.Stdout, cmd.Stderr = log, log
 	allowed := slices.DeleteFunc(slices.Clone(t.job.Allow), func(entry string) bool { return !filepath.IsAbs(entry) })
 	if err := startConfined(cmd, slices.Concat(folders, ivyFolders(c), allowed, []string{result.Log, "/dev"})); err != nil {

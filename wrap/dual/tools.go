@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"slices"
 
+	"sparklift/internal/process"
 	"sparklift/internal/spark"
 	"sparklift/wrap"
 	"sparklift/wrap/dual/agent"
@@ -39,22 +40,22 @@ func (t *trial) startStorageTool(ctx context.Context) (*storageTool, error) {
 	if c == nil {
 		return nil, errors.New("the old Spark is not prepared")
 	}
-	group, err := newGroup(t.space.lease)
+	group, err := process.NewGroup(t.space.lease)
 	if err != nil {
 		return nil, err
 	}
 	options := slices.Concat(t.toolOptions[wrap.Old], []string{"--master", "local[1]", "--class", agent.StorageTool, t.agentJar, t.space.dir})
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), c.Program, options...)
 	cmd.Env = unattended(c.Installation.Environment()).List()
-	group.adopt(cmd)
+	group.Adopt(cmd)
 	requests, inErr := cmd.StdinPipe()
 	answers, outErr := cmd.StdoutPipe()
 	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
-		group.kill()
+		group.Kill()
 		return nil, err
 	}
 	stop := func() {
-		group.kill()
+		group.Kill()
 		_, _ = cmd.Process.Wait()
 	}
 	return &storageTool{requests: requests, answers: bufio.NewReader(answers), stop: stop}, nil

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"sparklift/internal/process"
 )
 
 const (
@@ -52,7 +54,7 @@ func openWorkspace(stateDir, id string) (*workspace, error) {
 		return nil, err
 	}
 	w.lease = lease
-	if err := errors.Join(tryLock(lease), os.Rename(lease.Name(), w.dir+leaseSuffix), os.Mkdir(w.dir, 0o700)); err != nil {
+	if err := errors.Join(process.TryLock(lease), os.Rename(lease.Name(), w.dir+leaseSuffix), os.Mkdir(w.dir, 0o700)); err != nil {
 		return nil, errors.Join(err, lease.Close())
 	}
 	return w, nil
@@ -96,7 +98,7 @@ func sweep(ctx context.Context, stateDir, reachable string, files *storage) {
 		if err != nil {
 			continue
 		}
-		if tryLock(lease) == nil {
+		if process.TryLock(lease) == nil {
 			note, err := os.ReadFile(lease.Name())
 			if line, isWhole := strings.CutSuffix(string(note), "\n"); isWhole {
 				w.staging = line
