@@ -8,6 +8,9 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
+
+	"github.com/klauspost/compress/s2"
 )
 
 // Parts is how many parts a store has. Records with one hash are in one part, so parts can be worked on side by side.
@@ -26,17 +29,19 @@ type Store struct {
 
 	mutex sync.Mutex
 	parts [Parts][]block
-	held  int
 	file  *os.File
-	size  int64
+	// held counts the bytes that were added, and size those of the file.
+	held, size atomic.Int64
 }
 
-// block is a run of records: each a hash, a length and bytes. It is in memory, or else in the file.
+// block is a run of records: each a hash, a length and bytes. It is in memory, or else packed in the file.
 type block struct {
-	bytes  []byte
-	offset int64
-	size   int
+	bytes        []byte
+	offset       int64
+	packed, size int
 }
+
+var packings = sync.Pool{New: func() any { return new([]byte) }}
 
 // New returns a store that holds up to limit bytes, and sorts as many at once. An empty dir is the system's.
 // Reading fails once ctx is done.
@@ -53,17 +58,16 @@ func (s *Store) Close() {
 
 // keep returns a block with a copy of records.
 func (s *Store) keep(records []byte) (block, error) {
-	s.mutex.Lock()
-	if s.held+len(records) <= s.limit {
-		s.held += len(records)
-		s.mutex.Unlock()
-		return block{bytes: append([]byte(nil), records...), size: len(records)}, nil
+	if s.held.Add(int64(len(records))) <= int64(s.limit) {
+		return block{bytes: slices.Clone(records), size: len(records)}, nil
 	}
-	b, err := block{offset: s.size, size: len(records)}, s.create()
-	s.size += int64(b.size)
-	s.mutex.Unlock()
+	packed := packings.Get().(*[]byte)
+	defer packings.Put(packed)
+	*packed = s2.Encode((*packed)[:cap(*packed)], records)
+	b := block{offset: s.size.Add(int64(len(*packed))) - int64(len(*packed)), packed: len(*packed), size: len(records)}
+	err := s.create()
 	if err == nil {
-		_, err = s.file.WriteAt(records, b.offset)
+		_, err = s.file.WriteAt(*packed, b.offset)
 	}
 	if err != nil {
 		return b, fmt.Errorf("cannot keep the differing rows on disk (TMPDIR says where): %w", err)
@@ -72,6 +76,8 @@ func (s *Store) keep(records []byte) (block, error) {
 }
 
 func (s *Store) create() (err error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	if s.file != nil {
 		return nil
 	}
@@ -96,7 +102,14 @@ func (s *Store) load(dst []byte, b block) ([]byte, error) {
 	}
 	at := len(dst)
 	dst = slices.Grow(dst, b.size)[:at+b.size]
-	if _, err := s.file.ReadAt(dst[at:], b.offset); err != nil {
+	packed := packings.Get().(*[]byte)
+	defer packings.Put(packed)
+	*packed = slices.Grow((*packed)[:0], b.packed)[:b.packed]
+	_, err := s.file.ReadAt(*packed, b.offset)
+	if err == nil {
+		_, err = s2.Decode(dst[at:], *packed)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("cannot read the differing rows back: %w", err)
 	}
 	return dst, nil
