@@ -70,7 +70,7 @@ func (a *alignment) alignFields(before, after data.Type, path string) [2]data.Ty
 			continue
 		}
 		if !found {
-			a.changes = append(a.changes, SchemaChange{Column: path + field.Name, Change: "removed", OldType: field.Type.String()})
+			a.changes = append(a.changes, SchemaChange{Column: path + field.Name, Change: "removed", OldType: field.String()})
 			continue
 		}
 		other := after.Fields[at]
@@ -84,7 +84,7 @@ func (a *alignment) alignFields(before, after data.Type, path string) [2]data.Ty
 	}
 	for i, field := range after.Fields {
 		if !taken[i] && !a.ignores(path+field.Name) {
-			a.changes = append(a.changes, SchemaChange{Column: path + field.Name, Change: "added", NewType: field.Type.String()})
+			a.changes = append(a.changes, SchemaChange{Column: path + field.Name, Change: "added", NewType: field.String()})
 		}
 	}
 	return common

@@ -152,7 +152,7 @@ func (t Type) String() string {
 	}
 	parts := make([]string, len(t.Fields))
 	for i, f := range t.Fields {
-		if parts[i] = f.Type.String(); t.Kind == Struct {
+		if parts[i] = f.String(); t.Kind == Struct {
 			parts[i] = f.Name + ":" + parts[i]
 		}
 	}
@@ -169,7 +169,7 @@ func Merge(a, b Type) (Type, error) {
 	case a.Kind != b.Kind || a.Name != b.Name:
 		return a, fmt.Errorf("%s in one and %s in the other", a, b)
 	}
-	if slices.EqualFunc(a.Fields, b.Fields, func(f, g Field) bool { return f.Name == g.Name && !f.Nested() && f.Type.Name == g.Type.Name }) {
+	if slices.EqualFunc(a.Fields, b.Fields, func(f, g Field) bool { return f.Name == g.Name && !f.Nested() && f.String() == g.String() }) {
 		return a, nil
 	}
 	positions := a.Positions()

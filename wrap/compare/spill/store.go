@@ -63,7 +63,7 @@ func (s *Store) keep(records []byte) (block, error) {
 	}
 	packed := packings.Get().(*[]byte)
 	defer packings.Put(packed)
-	*packed = s2.Encode((*packed)[:cap(*packed)], records)
+	*packed = s2.Encode((*packed)[:cap(*packed)], records) //nolint:staticcheck // Snappy brings this package anyway
 	b := block{offset: s.size.Add(int64(len(*packed))) - int64(len(*packed)), packed: len(*packed), size: len(records)}
 	err := s.create()
 	if err == nil {
