@@ -54,6 +54,7 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 		{"json", `{"a":9007199254740992}`, `{"a":9007199254740993}`, "different 1/1 only=1/1"},
 		{"json", `{"a":{"k":null}}`, `{"a":{}}`, "different 1/1 only=1/1"},
 		{"json", strings.Repeat("{\"a\":1}\n", 3000) + `{"a":1,"z":1}`, strings.Repeat("{\"a\":1}\n", 3000) + `{"a":1,"z":2}`, "different 3001/3001 changed=1 key=a z:1"},
+		{"json", strings.Repeat("{\"a\":1}\n", 1500) + strings.Repeat("{\"b\":1}\n", 1500), strings.Repeat("{\"b\":1}\n", 1500) + strings.Repeat("{\"a\":1}\n", 1500), "same 3000/3000"},
 		{"json", `{"a":1}`, `{"a":2,"a":1}`, `new.json: line 1: an object has the key "a" twice`},
 		{"json", `{"a":1}`, "[\n{\"a\":1}\n]", "new.json: line 1: this is not one whole JSON object"},
 

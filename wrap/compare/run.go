@@ -92,7 +92,9 @@ func (r *runner) attempt(ctx context.Context, pair Pair, engine Engine, sets [2]
 		if sides, err = open(thorough); err != nil {
 			break
 		}
-		if err = o.judge(ctx, sides, pair.Key, r.Options); !errors.Is(err, text.ErrGuess) {
+		// Without a scan, nothing has shown that the first JSON lines have all the keys.
+		err = o.judge(ctx, sides, pair.Key, r.Options)
+		if unscanned := o.Rows == nil && engine == Builtin && sets[0].Format == files.JSON; !unscanned && !errors.Is(err, text.ErrGuess) {
 			break
 		}
 	}

@@ -67,7 +67,7 @@ func TestTablesAndTheirVersions(t *testing.T) {
 			expectAll(t, r, [][3]string{
 				{plain, "table:orders", same},
 				{plain, "table:default.missing", "cannot be found"},
-				{"table:orders@1", "table:orders", "time travel"},
+				{"table:orders@1", "table:orders", "TIME_TRAVEL"},
 				{plain, "table:ice.db.orders@" + snapshots[0], same},
 				{"table:ice.db.orders@" + snapshots[0], "table:ice.db.orders@" + snapshots[1], updated},
 				{ice + "@" + snapshots[0], ice, updated},
