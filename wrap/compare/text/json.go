@@ -55,8 +55,13 @@ func (r *JSONRows) Read(line []byte, visit func(column int, value data.Value)) e
 		return err
 	}
 	clear(r.members)
+	column, known := -1, true
 	object.Visit(func(key []byte, value *fastjson.Value) {
-		switch column, known := r.columns[string(key)]; {
+		// Keys mostly come in the order of the columns, which spares the map.
+		if column, known = column+1, true; column >= len(r.want.Fields) || r.want.Fields[column].Name != string(key) {
+			column, known = r.columns[string(key)]
+		}
+		switch {
 		case !known && value.Type() != fastjson.TypeNull:
 			err = guessError{fmt.Errorf("the key %q was not there before", key)}
 		case known && r.members[column] != nil:
