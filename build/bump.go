@@ -178,7 +178,7 @@ func (b *bump) run(found findings) []Change {
 func (b *bump) moveJVM() {
 	b.oldScala = b.scalaInUse()
 	release, _ := spark.ReleaseOf(b.target.Spark)
-	if b.newScala = release.Scala; scalaFor(b.target.Spark, b.oldScala) != release.ScalaBinary() {
+	if b.newScala = release.Scala; b.scalaFor(b.target.Spark) != release.ScalaBinary() {
 		b.newScala = scala213OnSpark3
 	}
 	oldNames := b.artifactNames()

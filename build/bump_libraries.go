@@ -56,7 +56,7 @@ func (b *bump) moveLibraries() {
 		}
 	}
 	for _, m := range moves {
-		now := m.coordinate(traced.Value.String, scalaBinary(b.newScala))
+		now := m.coordinate(traced.Value.String, max(b.oldScala, scalaBinary(b.newScala)))
 		if m.Status == jarmap.ArtifactUnlisted || m.version.Unknown() != "" && !m.isSpark() {
 			b.reportFollower(m, now, movingFamilies)
 		}
@@ -107,7 +107,7 @@ func (b *bump) reportFollower(m libraryMove, now jarmap.Coordinate, movingFamili
 		r.message = fmt.Sprintf("%s follows the build's versions, and is now %s.", named(m.library), strings.TrimSuffix(now.String(), ":?"))
 	case now.ScalaBinary() != "" && olderScala(now.ScalaBinary(), scalaBinary(b.newScala)) || b.from.Major == b.target.Spark.Major:
 		return
-	case strings.Contains(now.Group+":"+now.Artifact, "spark") && !strings.HasPrefix(now.Group, "com.sparkjava"):
+	case strings.Contains(now.String(), "spark") && !strings.HasPrefix(now.Group, "com.sparkjava"):
 		r.message = fmt.Sprintf("%s was not changed, and may be tied to Spark %d.", named(m.library), b.from.Major)
 		r.remedy = "See that it has a release for the new Spark; sparklift does not know the library."
 	default:

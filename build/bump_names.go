@@ -67,7 +67,7 @@ func (b *bump) renameArtifacts(oldNames []string) {
 			".gradle": `allprojects { tasks.withType(Jar).configureEach { archiveBaseName.set(project.name + %q) } }`,
 			".kts":    `allprojects { tasks.withType<Jar>().configureEach { archiveBaseName.set(project.name + %q) } }`,
 		}[filepath.Ext(main.Path)]
-		if statement == "" {
+		if statement == "" || !strings.HasPrefix(filepath.Base(main.Path), "build.") {
 			b.reportSameName(oldNames)
 			return
 		}

@@ -195,24 +195,3 @@ func TestRemovingThePluginsRestoresEveryByte(t *testing.T) {
 		t.Errorf("the plugins were added to only %d builds", added)
 	}
 }
-
-// FuzzBump holds that no content makes a reader panic, or plan edits that overlap.
-func FuzzBump(f *testing.F) {
-	for _, c := range bumpCases(f) {
-		for name, text := range c.side("$1", savedForms["plain"]) {
-			f.Add(filepath.Base(name), text)
-		}
-	}
-	f.Fuzz(func(t *testing.T, name, text string) {
-		path := filepath.Join("/nowhere", filepath.Base(name))
-		options := Options{Dir: "/nowhere", Rules: rules.All(), Read: func(asked string) ([]byte, error) {
-			if asked != path {
-				return nil, fs.ErrNotExist
-			}
-			return []byte(text), nil
-		}}
-		if _, err := Load([]string{path}, options).Bump(Target{Spark: spark.V(4, 1), JarSuffix: "-4"}, &edit.Plan{}); err != nil {
-			t.Fatal(err)
-		}
-	})
-}

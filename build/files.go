@@ -13,7 +13,7 @@ func toolOf(path string) Tool {
 	switch {
 	case name == "pom.xml":
 		return Maven
-	case extension == ".sbt", folder == "project" && (extension == ".scala" || name == "build.properties") && !strings.Contains(dir, "src/"):
+	case extension == ".sbt", folder == "project" && (extension == ".scala" || name == "build.properties") && !strings.Contains(dir, "src/main/"):
 		return Sbt
 	case extension == ".gradle", strings.HasSuffix(name, ".gradle.kts"), name == "gradle.properties", strings.HasSuffix(name, ".versions.toml"),
 		(extension == ".kt" || extension == ".groovy") && strings.Contains(dir, "buildSrc/"):

@@ -172,15 +172,6 @@ func noEquivalent(l library, m jarmap.ArtifactMapping, to spark.Version) remark 
 	}
 }
 
-// scalaFor returns the binary version that a build on a Spark has. Spark 3.2 to 3.5 may keep 2.13.
-func scalaFor(to spark.Version, inUse string) string {
-	release, _ := spark.ReleaseOf(to)
-	if inUse == "2.13" && to.AtLeast(spark.V(3, 2)) {
-		return inUse
-	}
-	return release.ScalaBinary()
-}
-
 // misfits reports what does not fit the build's Spark.
 func (i inspection) misfits() {
 	for _, d := range i.sparks() {
@@ -193,20 +184,11 @@ func (i inspection) misfits() {
 		}
 		i.add(r, d.value.Written(), d.use)
 	}
-	inUse := i.scalaInUse()
-	scala := scalaFor(i.to, inUse)
-	oldScala := func(v traced.Value, at traced.Place) {
-		if olderScala(scalaBinary(v.String()), scala) {
-			message := fmt.Sprintf("Spark %d has no build for Scala %s.", i.to.Major, scalaBinary(v.String()))
-			i.add(remark{rule: rules.OldDependency, message: message, remedy: "Use Scala " + scala + "."}, v.Written(), at)
-		}
-	}
-	for s, v := range current(i.scala) {
-		oldScala(v, s.at)
-	}
-	for s, list := range current(i.crossScala) {
-		for _, item := range list.Items {
-			oldScala(item, s.at)
+	scala := i.scalaFor(i.to)
+	for s, v := range current(slices.Concat(i.scala, i.crossItems())) {
+		if binary := scalaBinary(v.String()); olderScala(binary, scala) {
+			message := fmt.Sprintf("Spark %d has no build for Scala %s.", i.to.Major, binary)
+			i.add(remark{rule: rules.OldDependency, message: message, remedy: "Use Scala " + scala + "."}, v.Written(), s.at)
 		}
 	}
 	for l := range i.libraries() {
@@ -220,6 +202,8 @@ func (i inspection) library(l library, scala string) {
 	m, oldSuffix := l.mapping(c, i.to), olderScala(c.ScalaBinary(), scala)
 	r := remark{rule: rules.OldDependency, remedy: bumpRemedy}
 	switch {
+	case m.Status == jarmap.ArtifactNoneKnown && !m.Ended && !oldSuffix && strings.Contains(c.String(), i.to.String()):
+		return // it names this Spark itself
 	case m.Status == jarmap.ArtifactNoneKnown:
 		if r = noEquivalent(l, m, i.to); !m.Ended && !oldSuffix && !i.bumping {
 			r.severity = lint.Warning // it may be a release that the table does not know yet
@@ -233,7 +217,7 @@ func (i inspection) library(l library, scala string) {
 		}
 	case m.Status == jarmap.ArtifactReplaced && !l.isSpark() && l.version.Unknown() == "":
 		r.severity, r.remedy = lint.Warning, "Use "+m.To.String()+"."
-		r.message = fmt.Sprintf("%s %s is too old for Spark %s.", named(l), c.Version, i.to)
+		r.message = fmt.Sprintf("%s %s does not fit Spark %s.", named(l), c.Version, i.to)
 	default:
 		return
 	}

@@ -29,48 +29,55 @@ var (
 
 // mentions reports what the text of the build files says beyond the model.
 func (i inspection) mentions() {
-	scala := scalaFor(i.to, i.scalaInUse())
+	if i.Tool == Python {
+		return
+	}
+	scala := i.scalaFor(i.to)
+	refused := func(at traced.Place, _ string) {
+		i.add(remark{rule: rules.OldBuildTool, message: fmt.Sprintf("Scala %s refuses the option %s.", scala, at.Source()), remedy: "Take it out."}, at)
+	}
 	for _, file := range i.files {
-		if i.Tool == Python {
-			continue
-		}
 		explained := i.explainedLines(file)
 		for line := range lines(file) {
-			text := line.Source()
-			each := func(re pat, hint string, report func(at traced.Place, group string)) {
-				if !strings.Contains(text, hint) {
-					return
-				}
-				for _, match := range re().FindAllStringSubmatchIndex(text, -1) {
-					if at := part(line, match, 0); !isInert(file, at.Start) && i.live(at) {
-						report(at, text[max(0, match[2]):max(0, match[3])])
-					}
-				}
+			i.search(line, deadRepository, []string{"//", "center", "bintray"}, func(at traced.Place, _ string) {
+				i.add(remark{rule: rules.DeadRepository, message: "This repository has shut down.", remedy: deadRepositoryRemedy(line.Source())}, at)
+			})
+			i.search(line, goneFrom212, []string{"-Y", "-make"}, refused)
+			if scala == "2.13" {
+				i.search(line, goneFrom213, []string{"-Y", "-X"}, refused)
 			}
-			if strings.Contains(text, "//") || strings.Contains(text, "center") || strings.Contains(text, "bintray") {
-				each(deadRepository, "", func(at traced.Place, _ string) {
-					i.add(remark{rule: rules.DeadRepository, message: "This repository has shut down.", remedy: deadRepositoryRemedy(text)}, at)
-				})
-			}
-			refused := func(at traced.Place, _ string) {
-				i.add(remark{rule: rules.OldBuildTool, message: fmt.Sprintf("Scala %s refuses the option %s.", scala, at.Source()), remedy: "Take it out."}, at)
-			}
-			if strings.Contains(text, "-Y") || strings.Contains(text, "-X") || strings.Contains(text, "-make") {
-				if each(goneFrom212, "", refused); scala == "2.13" {
-					each(goneFrom213, "", refused)
-				}
-			}
-			each(scalaInName, "2.1", func(at traced.Place, binary string) {
-				if olderScala(binary, scala) && !explained[line.Start] && !aboutTheTool().MatchString(text) {
+			i.search(line, scalaInName, []string{"2.1"}, func(at traced.Place, binary string) {
+				if olderScala(binary, scala) && !explained[line.Start] && !aboutTheTool().MatchString(line.Source()) {
 					i.add(remark{rule: rules.StaleVersion, message: "This still names Scala " + binary + ".", remedy: "Change it to " + scala + " if it should follow the build."}, at)
 				}
 			})
 		}
 	}
 	i.keptProfiles()
-	for s, v := range current(i.variables) {
-		if version := sparkVersion(v.String()); isSparkVariable(s.name) && version.Major > 0 && version.Major < i.to.Major && v.Written().File != nil &&
-			!slices.ContainsFunc(slices.Collect(i.libraries()), func(l library) bool { return l.version.Written() == v.Written() }) {
+	i.staleVariables()
+}
+
+// search reports each match in the live part of a line, with its first group. A line without any of the hints has none.
+func (i inspection) search(line traced.Place, re pat, hints []string, report func(at traced.Place, group string)) {
+	text := line.Source()
+	if !slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(text, hint) }) {
+		return
+	}
+	for _, match := range re().FindAllStringSubmatchIndex(text, -1) {
+		if at := part(line, match, 0); !isInert(line.File, at.Start) && i.live(at) {
+			report(at, text[max(0, match[2]):max(0, match[3])])
+		}
+	}
+}
+
+// staleVariables reports a variable that is named after Spark and holds an old version, unless it is a library's.
+func (i inspection) staleVariables() {
+	used := map[traced.Place]bool{}
+	for l := range i.libraries() {
+		used[l.version.Written()] = true
+	}
+	for _, v := range current(slices.DeleteFunc(slices.Clone(i.variables), func(s setting) bool { return !isSparkVariable(s.name) })) {
+		if version := sparkVersion(v.String()); version.Major > 0 && version.Major < i.to.Major && !used[v.Written()] {
 			i.add(remark{rule: rules.StaleVersion, message: fmt.Sprintf("This still names Spark %s.", version), remedy: "Change it if it should follow the build."}, v.Written())
 		}
 	}
@@ -104,6 +111,7 @@ func (i inspection) explainedLines(file *traced.File) map[int]bool {
 }
 
 func (i inspection) keptProfiles() {
+	release, _ := spark.ReleaseOf(i.to)
 	reported := map[string]bool{}
 	for _, d := range i.onSpark {
 		if d.profile == "" || reported[d.profile] {
@@ -111,7 +119,7 @@ func (i inspection) keptProfiles() {
 		}
 		for _, l := range d.libraries() {
 			version := sparkVersion(l.version.String())
-			oldSuffix := olderScala(l.coordinate(traced.Value.String, "").ScalaBinary(), scalaFor(i.to, ""))
+			oldSuffix := olderScala(l.coordinate(traced.Value.String, "").ScalaBinary(), release.ScalaBinary())
 			if version.IsZero() || version.AtLeast(i.to) && !oldSuffix {
 				continue
 			}

@@ -319,6 +319,28 @@ func (b *Build) scalaInUse() (oldest string) {
 	return oldest
 }
 
+// scalaFor returns the oldest binary version that the build may have on a Spark. One that is on 2.13 alone keeps it from Spark 3.2.
+func (b *Build) scalaFor(to spark.Version) string {
+	release, _ := spark.ReleaseOf(to)
+	if b.scalaInUse() != "2.13" || !to.AtLeast(spark.V(3, 2)) {
+		return release.ScalaBinary()
+	}
+	for _, v := range current(b.crossItems()) {
+		if olderScala(scalaBinary(v.String()), "2.13") {
+			return release.ScalaBinary()
+		}
+	}
+	return "2.13"
+}
+
+func (b *Build) crossItems() (items []setting) {
+	for s, list := range current(b.crossScala) {
+		s.values = func() []traced.Value { return list.Items }
+		items = append(items, s)
+	}
+	return items
+}
+
 func (b *Build) toolVersion(name string) string {
 	for s, v := range current(b.tools) {
 		if s.name == name {

@@ -120,7 +120,7 @@ func (s *Set) RemovePlugins(plan *edit.Plan) error {
 		for _, raised := range r.Raised {
 			failures = append(failures, rewrite(b.Dir, filepath.FromSlash(raised.Path), raised.undo))
 		}
-		for _, name := range []string{sbtPluginsFile, gradleScript, scalafixConf} {
+		for _, name := range []string{sbtPluginsFile, gradleScript, "build.gradle", scalafixConf} {
 			failures = append(failures, rewrite(b.Dir, name, func(text string) []byte {
 				if isAdded([]byte(text)) {
 					return nil

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"sparklift/internal/redact"
+
 	"sparklift/build/internal/traced"
 	"sparklift/internal/lint"
 	"sparklift/internal/source"
@@ -43,6 +45,11 @@ func (s *Set) result(found findings) (result lint.Result) {
 		data := []byte(file.Text)
 		result.Findings = append(result.Findings, lint.Locate(s.shown(file.Path), data, lint.Suppress(data, all))...)
 	}
+	for i, f := range result.Findings {
+		if redact.Text(f.LineText) != f.LineText { // a repository's address may hold a password
+			result.Findings[i].LineText = ""
+		}
+	}
 	for _, path := range unique(slices.Clone(s.seeds)) {
 		if IsBuildFile(path) && source.LanguageOf(path) == 0 { // the others are counted as code
 			result.Files++
@@ -57,7 +64,7 @@ func (s *Set) result(found findings) (result lint.Result) {
 func (s *Set) problems() (problems []lint.Problem) {
 	for _, b := range s.Builds {
 		all := append(slices.Clone(b.problems), b.cycles()...)
-		if len(all) == 0 || !b.mayUseSpark() && b.Dir != s.absolute(s.options.Dir) {
+		if len(all) == 0 || !b.mayUseSpark() && (b.Tool == Python || b.Dir != s.absolute(s.options.Dir)) {
 			continue
 		}
 		for _, p := range all {

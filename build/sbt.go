@@ -54,8 +54,9 @@ func (s *Set) mentions(path string, texts ...string) bool {
 
 // sbtRoot returns the folder of the build that a folder's files belong to.
 func (s *Set) sbtRoot(dir string) string {
-	for filepath.Base(dir) == "project" && !s.exists(filepath.Join(dir, "project", "build.properties")) ||
-		filepath.Base(dir) == "project" && s.exists(filepath.Join(filepath.Dir(dir), "build.sbt")) {
+	// A build may itself be in a folder called project.
+	for filepath.Base(dir) == "project" && (!s.exists(filepath.Join(dir, "build.sbt")) ||
+		s.exists(filepath.Join(dir, "build.properties")) || s.exists(filepath.Join(dir, "..", "build.sbt"))) {
 		dir = filepath.Dir(dir)
 	}
 	// Running sbt once in a subproject leaves a project folder there, so that alone does not make a build.

@@ -20,7 +20,7 @@ import (
 var (
 	colourCode = pattern(`\x1b\[[0-9;]*[A-Za-z]`)
 	// scalac and javac, bare or behind the prefix of sbt, Maven or Gradle.
-	compileError = pattern(`^(?:\[(?i:error)\] +(?:\[Error\] +)?(/.+?\.(?:scala|java|sbt))|(/.+?\.(?:scala|java|sbt)))[:\[]+(\d+)[\d:,\]]*\s*(error: )?(.+)`)
+	compileError = pattern(`^(?:\[(?i:error)\] +(?:\[Error\] +)?(\S.*?\.(?:scala|java|sbt))|(/.+?\.(?:scala|java|sbt)))[:\[]+(\d+)[\d:,\]]*\s*(error: )?(.+)`)
 	notResolved  = pattern(`(?:Error downloading|Could not find(?: artifact)?|Could not resolve|Failure to find|unresolved dependency:) ([\w.-]+)[:#]([\w.-]+)[:;](?:jar:|pom:)?([\w.+-]*\w)`)
 	errorLine    = pattern(`(?m)^(?:\[(?i:error)\] +(\S.*)|\* What went wrong:\s+(.*(?:\n> .*)?))`)
 )
@@ -57,7 +57,11 @@ func (b *Build) sortErrors(output string, found findings) {
 	for line := range strings.Lines(output) {
 		if match := compileError().FindStringSubmatch(strings.TrimSpace(line)); match != nil && (match[1] != "" || match[4] != "" || b.Tool == Gradle && !strings.Contains(line, "warning")) {
 			number, _ := strconv.Atoi(match[3]) // the pattern takes digits only
-			if at := sourceLine(sources, cmp.Or(match[1], match[2]), number); at.File != nil {
+			path := cmp.Or(match[1], match[2])
+			if !filepath.IsAbs(path) {
+				path = filepath.Join(b.Dir, path)
+			}
+			if at := sourceLine(sources, path, number); at.File != nil {
 				report(fmt.Sprintf("%s cannot compile this: %s", b.Tool, match[5]), at)
 			}
 		}
@@ -77,7 +81,6 @@ func (b *Build) sortErrors(output string, found findings) {
 }
 
 func sourceLine(sources map[string]*traced.File, path string, number int) traced.Place {
-	path = filepath.Clean(path)
 	if sources[path] == nil {
 		data, _ := os.ReadFile(path) // a file that is gone has no lines
 		sources[path] = &traced.File{Path: path, Text: string(data)}

@@ -76,6 +76,8 @@ func printAccount(c *cli.Context, plan *edit.Plan, account upgrade.Account, next
 		summary.WriteString("\nThe project compiles with its own build, tests included.")
 	case c.Bool("verify") && !account.Buildable:
 		summary.WriteString("\nNothing was verified: there is no sbt, Maven or Gradle build with Spark.")
+	case account.NoBuild:
+		summary.WriteString("\nNo build here names a version of Spark, so none was moved.")
 	}
 	if next != "" {
 		summary.WriteString("\nNext: " + report.Printable(next))

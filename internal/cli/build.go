@@ -44,11 +44,12 @@ func runPlugins(c *cli.Context, project *upgrade.Project) (err error) {
 		next    string
 	)
 	if c.Bool("remove") {
-		err = project.RemovePlugins(c.Context, &plan)
+		err = project.RemovePlugins(c.Context, &plan, !c.Bool("diff"))
 	} else {
 		account, next, err = project.AddPlugins(c.Context, &plan)
+		err = applyUnlessDiff(c, &plan, err)
 	}
-	if err = applyUnlessDiff(c, &plan, err); err != nil {
+	if err != nil {
 		return err
 	}
 	if c.Bool("diff") || len(account.Problems) > 0 {

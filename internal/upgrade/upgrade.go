@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"sparklift/build"
@@ -18,6 +20,8 @@ type Account struct {
 	Migration spark.Migration
 	// Changes lists what moved in the builds.
 	Changes []build.Change
+	// NoBuild is set if an upgrade found no build that names Spark, and so moved code alone.
+	NoBuild bool
 	// Buildable is set if the project has a build that Verify can run.
 	Buildable bool
 	// Verified counts the builds that Verify ran.
@@ -57,6 +61,7 @@ func (p *Project) Upgrade(ctx context.Context, policy lint.Policy, plan *edit.Pl
 		}
 	}
 	account := p.accountOf(outcome)
+	account.NoBuild = builds.Spark().IsZero()
 	account.Add(left)
 	account.Sort()
 	return account, err
@@ -91,13 +96,22 @@ func (p *Project) AddPlugins(ctx context.Context, plan *edit.Plan) (account Acco
 	return p.accountOf(outcome), builds.ScalafixCommand(), err
 }
 
-// RemovePlugins plans to take out what AddPlugins added.
-func (p *Project) RemovePlugins(ctx context.Context, plan *edit.Plan) error {
+// RemovePlugins plans to take out what AddPlugins added and, if asked, does so.
+func (p *Project) RemovePlugins(ctx context.Context, plan *edit.Plan, apply bool) error {
 	builds, err := p.requiredBuilds(ctx)
-	if err != nil {
+	if err == nil {
+		err = builds.RemovePlugins(plan)
+	}
+	if err != nil || !apply {
 		return err
 	}
-	return builds.RemovePlugins(plan)
+	err = plan.Apply(ctx)
+	for _, change := range plan.Changes() {
+		if dir := filepath.Dir(change.Path); change.After == nil && filepath.Base(dir) == "project" {
+			_ = os.Remove(dir) // it goes only if it was made for the plugins, and so is empty
+		}
+	}
+	return err
 }
 
 // RunScalafix has the project's own build run the Spark rules, which rewrite its sources.
@@ -116,11 +130,7 @@ func (p *Project) RunScalafix(ctx context.Context, log io.Writer) (err error) {
 		if err := adding.Apply(ctx); err != nil {
 			return err
 		}
-		defer func() {
-			var removing edit.Plan
-			ctx := context.WithoutCancel(ctx)
-			err = errors.Join(err, p.RemovePlugins(ctx, &removing), removing.Apply(ctx))
-		}()
+		defer func() { err = errors.Join(err, p.RemovePlugins(context.WithoutCancel(ctx), &edit.Plan{}, true)) }()
 	}
 	return builds.RunScalafix(ctx, log)
 }

@@ -210,7 +210,7 @@ func (e *evaluation) compare(s *Script, left Tokens, operator string, right Toke
 	}[operator])
 }
 
-// matches decides a case: literals, alternatives, a name with a guard, and Some((2, 11)).
+// matches decides a case: literals, alternatives, a name with a guard, and Some((2, n)).
 func (e *evaluation) matches(s *Script, subject, pattern Tokens) truth {
 	var guard Tokens
 	if at := pattern.Index("if"); at > 0 {
@@ -224,10 +224,9 @@ func (e *evaluation) matches(s *Script, subject, pattern Tokens) truth {
 	if !known {
 		return maybe
 	}
+	defer func(outer binding) { e.bound = outer }(e.bound)
 	if binds {
-		outer := e.bound
 		e.bound = binding{pattern[0].Text, text}
-		defer func() { e.bound = outer }()
 		return e.holds(s, guard)
 	}
 	result := no
@@ -256,8 +255,11 @@ func (e *evaluation) equals(s *Script, text string, pattern Tokens) truth {
 	}
 	parts := strings.Split(text, ".")
 	for i, number := range numbers.Split(",") {
-		if number[0].Kind == Number && (i >= len(parts) || parts[i] != number[0].Text) {
+		if i >= len(parts) || number[0].Kind == Number && parts[i] != number[0].Text {
 			return no
+		}
+		if number[0].Kind == Name {
+			e.bound = binding{number[0].Text, parts[i]}
 		}
 	}
 	return yes

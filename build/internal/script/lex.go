@@ -134,7 +134,7 @@ func (l *lexer) token(before Token, newline bool) Token {
 		return Token{Kind: Number, Text: l.text[start:l.at]}
 	case isWord(c):
 		return l.word()
-	case c == '<' && l.dialect == Scala && (operandDue || newline) && l.skipXML(),
+	case c == '<' && l.dialect == Scala && (operandDue || newline || before.Kind == String && before.Kids == nil) && l.skipXML(),
 		(c == '/' || c == '$') && l.dialect == Groovy && operandDue && l.skipSlashy():
 		return Token{Kind: String, Text: `"`}
 	case isOperator(c):
@@ -163,8 +163,11 @@ func (l *lexer) word() Token {
 func (l *lexer) skipXML() bool {
 	name := l.rest()[1:]
 	name = name[:len(name)-len(strings.TrimLeftFunc(name, func(r rune) bool { return r < 128 && (isWord(byte(r)) || r == '.') }))]
+	if name == "" {
+		return false
+	}
 	end := strings.Index(l.rest(), "</"+name+">")
-	if name == "" || end < 0 {
+	if end < 0 {
 		return false
 	}
 	l.at += end + len("</"+name+">")
