@@ -89,7 +89,7 @@ func (b *bump) moveLibrary(m libraryMove) {
 	if m.cross.File != nil && !keepsCross {
 		m.cross.Replace("%")
 	}
-	if what := m.was.Group + ":" + m.was.Name(); to.Group != m.was.Group || to.Name() != m.was.Name() {
+	if what := m.was.Group + ":" + m.was.Name(); to.Group != m.was.Group || to.Name() != m.was.Name() && !fullScalaSuffix().MatchString(name) {
 		b.changes = append(b.changes, Change{what, m.was.Version, to.String()})
 	} else if to.Version != m.was.Version {
 		b.changes = append(b.changes, Change{what, m.was.Version, to.Version})

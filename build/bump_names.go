@@ -61,7 +61,7 @@ func (b *bump) renameArtifacts(oldNames []string) {
 			b.rename(s, v)
 		}
 	}
-	if main := b.files[0]; len(b.names) == 0 && !main.Outside && !strings.Contains(main.Text, jarSuffixComment) {
+	if main := b.files[0]; len(b.names) == 0 && (b.Tool == Sbt || len(b.jarNames) == 0) && !main.Outside && !strings.Contains(main.Text, jarSuffixComment) {
 		statement := map[string]string{
 			".sbt":    `moduleName := moduleName.value + %q`,
 			".gradle": `allprojects { tasks.withType(Jar).configureEach { archiveBaseName.set(project.name + %q) } }`,

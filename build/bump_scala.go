@@ -74,9 +74,10 @@ func (b *bump) pointAtKeptScala(s setting, v traced.Value) bool {
 	for _, list := range current(b.crossScala) {
 		for _, item := range list.Items {
 			site := item.Sites[len(item.Sites)-1]
-			if name := site.Source(); scalaBinary(item.String()) == scalaBinary(b.newScala) && site.File == s.at.File && !strings.ContainsAny(name+s.at.Source(), `"(`) {
+			if scalaBinary(item.String()) == scalaBinary(b.newScala) && item.Written().File == v.Written().File && !strings.ContainsAny(site.Source()+s.at.Source(), `"(`) {
+				owner, name := s.at.Source()[:strings.LastIndex(s.at.Source(), ".")+1], site.Source()[strings.LastIndex(site.Source(), ".")+1:]
 				b.changes = append(b.changes, Change{"Scala", v.String(), item.String()})
-				traced.Site{Place: s.at}.Refer(name, item.String())
+				traced.Site{Place: s.at}.Refer(owner+name, item.String())
 				return true
 			}
 		}

@@ -150,6 +150,9 @@ func (b *Build) readGradleDependency(s *script.Script, c *script.Cursor) {
 			written = written[:end]
 		}
 		parts = stringNotation(s.Expr(written))
+		if version := richVersion(c.Parent); version != nil {
+			parts = withVersion(parts, s.Expr(version))
+		}
 	}
 	if parts == nil || servesTheTool(s, c, "classpath", "plugins", "pluginManagement", "zinc", "scalafix", "exclude", "substitute", "relocate", "project") && !c.Within("dependencies") ||
 		servesTheTool(s, c, "classpath", "zinc", "scalafix", "exclude") {
@@ -209,6 +212,28 @@ func stringNotation(coordinate traced.Expr) func() []library {
 	}
 }
 
+func withVersion(module func() []library, version traced.Expr) func() []library {
+	return func() []library {
+		all := module()
+		for i := range all {
+			all[i].version = version()[0]
+		}
+		return all
+	}
+}
+
+// richVersion finds the x of ("group:name") { version { strictly x } }, where c is at the parentheses.
+func richVersion(c *script.Cursor) (version script.Tokens) {
+	if c != nil && c.Here(0).Is("(") && c.Here(1).Is("{") {
+		c.Here(1).Kids.Walk(func(inner *script.Cursor) {
+			if version == nil && inner.Parent.Label() == "version" && inner.Here(0).Is("strictly", "require", "prefer") {
+				version = inner.Expression(inner.I + 1)
+			}
+		})
+	}
+	return version
+}
+
 // readCatalog reads a version catalog. Scripts reach its versions as libs.versions.a.b.
 func (b *Build) readCatalog(program *script.Program, s *script.Script) {
 	accessor := strings.NewReplacer("-", ".", "_", ".")
@@ -255,14 +280,7 @@ func catalogLibrary(s *script.Script, fields, versions map[string]script.Tokens)
 	case fields["group"] != nil && fields["name"] != nil:
 		return &dependency{at: s.Place(fields["name"]...), parts: combine(s.Expr(fields["group"]), s.Expr(fields["name"]), version)}
 	case fields["module"] != nil:
-		module := stringNotation(s.Expr(fields["module"]))
-		return &dependency{at: s.Place(fields["module"]...), parts: func() []library {
-			all := module()
-			for i := range all {
-				all[i].version = version()[0]
-			}
-			return all
-		}}
+		return &dependency{at: s.Place(fields["module"]...), parts: withVersion(stringNotation(s.Expr(fields["module"])), version)}
 	}
 	return nil
 }

@@ -103,38 +103,44 @@ func (b *Build) ownSpark(target spark.Version) (own spark.Version) {
 	return own
 }
 
+// unresolved gives each reason once. After a bump it is an error, unless the value probably follows one that did move.
 func (i inspection) unresolved() {
-	r := remark{rule: rules.UnresolvedVersion, remedy: "Change it where it is written, then run `sparklift build bump` for the rest."}
-	if i.bumping {
-		r.severity = lint.Error
+	reported := map[string]bool{}
+	report := func(what, reason string, probablyFollows bool, at traced.Place) {
+		r := remark{
+			rule: rules.UnresolvedVersion, message: what + " could not be resolved: " + reason + ".",
+			remedy: "Change it where it is written, then run `sparklift build bump` for the rest.",
+		}
+		if i.bumping && !probablyFollows {
+			r.severity = lint.Error
+		}
+		if !reported[r.message] && !at.File.Outside {
+			reported[r.message] = true
+			i.add(r, at)
+		}
 	}
-	declarations := i.sparks()
-	oldest, _ := sparkRange(declarations)
-	var reported []string
+	declarations, resolved := i.sparks(), map[string]bool{}
 	for _, d := range declarations {
-		r.message = "Spark's version could not be resolved: " + cmp.Or(d.value.Unknown(), fmt.Sprintf("%q is not a version", d.value.String())) + "."
-		if d.version.IsZero() && (!d.optional || oldest.IsZero()) && !slices.Contains(reported, r.message) {
-			reported = append(reported, r.message)
-			i.add(r, d.use)
+		resolved[d.module] = resolved[d.module] || !d.version.IsZero()
+	}
+	oldest, _ := sparkRange(declarations)
+	for _, d := range declarations {
+		if follows := d.optional && !oldest.IsZero(); d.version.IsZero() && (!follows || i.bumping && !resolved[d.module]) {
+			report("Spark's version", cmp.Or(d.value.Unknown(), fmt.Sprintf("%q is not a version", d.value.String())), follows, d.use)
 		}
 	}
 	if !i.bumping || oldest.IsZero() {
 		return
 	}
 	for s, v := range current(i.scala) {
-		if r.message = "Scala's version could not be resolved: " + v.Unknown() + "."; v.Unknown() != "" && !s.optional && !slices.Contains(reported, r.message) {
-			reported = append(reported, r.message)
-			i.add(r, s.at)
+		if v.Unknown() != "" && !s.optional {
+			report("Scala's version", v.Unknown(), false, s.at)
 		}
 	}
-	if i.scalaInUse() != "" {
-		r.severity = lint.Warning // the suffix probably follows it
-	}
+	hasScala := i.scalaInUse() != ""
 	for l := range i.sparkModules() {
-		r.message = "The Scala suffix of Spark's modules could not be resolved: " + l.name.Unknown() + "."
-		if l.cross.File == nil && strings.HasSuffix(l.name.String(), "?") && !l.optional && !slices.Contains(reported, r.message) {
-			reported = append(reported, r.message)
-			i.add(r, l.at)
+		if l.cross.File == nil && l.name.Unknown() != "" && l.coordinate(traced.Value.String, "").ScalaBinary() == "" && !l.optional {
+			report("The Scala suffix of Spark's modules", l.name.Unknown(), hasScala, l.at)
 		}
 	}
 }

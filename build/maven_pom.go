@@ -48,8 +48,7 @@ func keptFor(id string) string {
 // readPoms returns the POMs at paths with their parents and modules.
 func (s *Set) readPoms(paths []string) (poms []*pom) {
 	byPath := map[string]*pom{}
-	var read func(path string) *pom
-	read = func(path string) *pom {
+	read := func(path string) *pom {
 		if filepath.Ext(path) != ".xml" {
 			path = filepath.Join(path, "pom.xml")
 		}

@@ -184,6 +184,12 @@ func (l library) mapping(c jarmap.Coordinate, to spark.Version) jarmap.ArtifactM
 	if c.Group == sparkGroup && l.name.Unknown() != "" {
 		c.Artifact = "spark-core"
 	}
+	if strings.Count(c.Artifact, ".") == 2 && fullScalaSuffix().MatchString(c.Artifact) { // a compiler plugin, whose suffix follows the build
+		c.Artifact = fullScalaSuffix().ReplaceAllString(c.Artifact, "")
+		m := jarmap.MapArtifact(c, to)
+		m.To.Artifact = l.name.String()
+		return m
+	}
 	m := jarmap.MapArtifact(c, to)
 	if c.ScalaBinary() == "2.13" && m.To.ScalaBinary() == "2.12" { // Spark 3 is published for both
 		m.To.Artifact = m.To.Name() + "_2.13"
@@ -193,6 +199,8 @@ func (l library) mapping(c jarmap.Coordinate, to spark.Version) jarmap.ArtifactM
 	}
 	return m
 }
+
+var fullScalaSuffix = pattern(`_2\.1\d\.\d+$`)
 
 // addDependency files a dependency, or the Scala version that it really is.
 func (b *Build) addDependency(d *dependency) {
@@ -222,6 +230,7 @@ type declaration struct {
 	use     traced.Place
 	value   traced.Value
 	version spark.Version
+	module  string
 	// ended marks a module that later Sparks do not have.
 	ended, optional bool
 }
@@ -234,7 +243,7 @@ func (b *Build) sparks() (all []declaration) {
 		if _, known := ended[name]; !known {
 			ended[name] = l.mapping(l.coordinate(traced.Value.String, ""), spark.DefaultMigration().To).Ended
 		}
-		all = append(all, declaration{l.at, l.version, sparkVersion(l.version.String()), ended[name], l.optional})
+		all = append(all, declaration{l.at, l.version, sparkVersion(l.version.String()), name, ended[name], l.optional})
 	}
 	for _, r := range b.requirements {
 		for _, v := range r.values() {

@@ -43,14 +43,28 @@ func (s *Set) readPython(paths []string) (builds []*Build) {
 		if s.moduleLimit == 0 {
 			seeds = slices.Concat(seeds, list(root, ""), list(filepath.Join(root, "requirements"), ""))
 		}
-		for _, path := range unique(seeds) {
-			if toolOf(path) == Python {
-				s.readPythonFile(b, path)
-			}
+		queue := slices.DeleteFunc(unique(seeds), func(path string) bool { return toolOf(path) != Python })
+		for i := 0; i < len(queue); i++ {
+			s.readPythonFile(b, queue[i])
+			queue = unique(append(queue, s.includedRequirements(queue[i])...))
 		}
 		builds = append(builds, b)
 	}
 	return builds
+}
+
+var includeOption = pattern(`(?m)^\W*-(?:r|c|-requirement|-constraint)[ =]*([\w./-]+\.(?:txt|in|pip))\b`)
+
+// includedRequirements returns the files that "-r" and "-c" name, whatever they are called.
+func (s *Set) includedRequirements(path string) (paths []string) {
+	if file, err := s.open(path); err == nil && s.wantsModules() {
+		for _, match := range includeOption().FindAllStringSubmatch(file.Text, -1) {
+			if !strings.Contains(match[0], "#") {
+				paths = append(paths, filepath.Join(filepath.Dir(path), match[1]))
+			}
+		}
+	}
+	return paths
 }
 
 func (s *Set) readPythonFile(b *Build, path string) {

@@ -18,14 +18,19 @@ import (
 	"sparklift/jarmap"
 )
 
-// program returns the project's own launcher if it has one, and else the tool on PATH.
+func commandOf(tool Tool) string {
+	if tool == Maven {
+		return "mvn"
+	}
+	return strings.ToLower(string(tool))
+}
+
+// program returns the project's mvnw or gradlew if it has one, and else the tool on PATH. A project's own sbt comes second.
 func program(tool Tool, dir string) (string, error) {
-	name, launcher := strings.ToLower(string(tool)), "gradlew"
-	switch tool {
-	case Maven:
-		name, launcher = "mvn", "mvnw"
-	case Sbt:
-		launcher = "sbt"
+	name := commandOf(tool)
+	launcher := name + "w"
+	if tool == Sbt {
+		launcher = name
 	}
 	onPath, err := exec.LookPath(name)
 	if own, missing := exec.LookPath(filepath.Join(dir, launcher)); missing == nil && (tool != Sbt || err != nil) {
@@ -82,17 +87,18 @@ func (b *Build) scalafixArgs() []string {
 
 // ScalafixCommand returns what a person types to run the rules in the first build that can have them.
 func (s *Set) ScalafixCommand() string {
-	for _, b := range s.scalaBuilds() {
-		words := []string{map[Tool]string{Sbt: "sbt", Maven: "mvn", Gradle: "gradle"}[b.Tool]}
-		for _, arg := range b.scalafixArgs() {
-			if strings.Contains(arg, " ") {
-				arg = "'" + arg + "'"
-			}
-			words = append(words, arg)
-		}
-		return strings.Join(words, " ")
+	builds := s.scalaBuilds()
+	if len(builds) == 0 {
+		return ""
 	}
-	return ""
+	words := []string{commandOf(builds[0].Tool)}
+	for _, arg := range builds[0].scalafixArgs() {
+		if strings.Contains(arg, " ") {
+			arg = "'" + arg + "'"
+		}
+		words = append(words, arg)
+	}
+	return strings.Join(words, " ")
 }
 
 // runnable returns the JVM builds that use Spark, and of two in one folder the first.
