@@ -11,7 +11,7 @@ import (
 )
 
 var ansiDivision = rule{
-	id: "ansi-division", severity: lint.Note, breaks: true, since: "4.0", setting: ansiSetting, code: "withColumn,select,agg",
+	id: "ansi-division", severity: lint.Note, breaks: true, since: "4.0", setting: ansiSetting, code: "withColumn,select,agg,pmod",
 	summary: "Division by zero throws",
 	doc:     "`/`, `%`, `div`, `mod` and `pmod` gave NULL, as did `corr` of equal values. The fix divides by `nullif(divisor, 0)`.",
 	run: func(p *pass) {
@@ -76,7 +76,7 @@ var ansiOverflow = rule{
 				continue
 			}
 			a, b := valueOf(n.Arg(0)), valueOf(n.Arg(1))
-			if a == nil || b == nil {
+			if a == nil || b == nil || n.Is(sql.Call) {
 				_, small := n.Arg(1).Float()
 				bounded := small && n.Arg(0).Is(sql.Call) && p.FamilyOf(n.Arg(0)) == sql.Int && !n.Arg(0).Is(sql.Call, "hash") && n.Name != "*"
 				if s := p.StatementOf(n); !noted[s] && !bounded && !slices.ContainsFunc(n.Args, func(arg *sql.Node) bool { return p.FamilyOf(arg) == sql.Duration }) && !p.madeByRewrite(n) {
@@ -128,7 +128,7 @@ var ansiIndex = rule{
 			p.report(f)
 		}
 		for _, call := range p.Calls("elt") {
-			if index, literal := call.Arg(0).Float(); p.Code == nil && (!literal || index < 1 || int(index) >= len(call.Args)) {
+			if index, literal := call.Arg(0).Float(); !literal || index < 1 || int(index) >= len(call.Args) {
 				p.report(finding{at: call, severity: noteUnless(literal, lint.Error), message: "elt throws for an index outside its arguments"})
 			}
 		}

@@ -155,7 +155,7 @@ var ansiDatetime = rule{
 			}
 			for _, operand := range operands {
 				text, literal := operand.Text()
-				if p.Code != nil || !p.mayBe(operand, sql.Text) || operand.Has(sql.Holed) || literal && castsUnderANSI(text, target) {
+				if !p.mayBe(operand, sql.Text) || operand.Has(sql.Holed) || literal && castsUnderANSI(text, target) {
 					continue
 				}
 				f := finding{at: call, severity: noteUnless(literal, lint.Error), message: call.Name + " throws for a string that is no date or time"}
@@ -219,7 +219,7 @@ var ansiArgument = rule{
 	run: func(p *pass) {
 		for _, call := range p.Calls("next_day", "make_date", "parse_url", "make_timestamp", "conv") {
 			f := finding{at: call, message: call.Name + " throws on a bad argument"}
-			if bad, known := badArgument(call); known && !bad || p.Code != nil && call.Is(sql.Call, "make_timestamp", "conv") {
+			if bad, known := badArgument(call); known && !bad {
 				continue
 			} else if bad {
 				f.severity = lint.Error

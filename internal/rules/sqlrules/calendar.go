@@ -84,11 +84,9 @@ var ancientDate = rule{
 	doc: "Spark 2 used the Julian calendar for them, and Spark 3 the Gregorian one, so day counts, weekdays and Unix times shift by up to ten days. " +
 		"Markers such as `0001-01-01` that are only compared are not reported.",
 	run: func(p *pass) {
-		names := []string{"datediff", "dayofweek", "date_add", "date_sub"}
-		if p.Code == nil {
-			names = append(names, "weekday", "weekofyear", "dayofyear", "next_day", "unix_timestamp", "to_unix_timestamp", "months_between", "year", "month", "day", "dayofmonth", "last_day")
-		}
-		for _, n := range slices.Concat(p.Calls(names...), p.All(sql.Cast)) {
+		calls := p.Calls("datediff", "dayofweek", "date_add", "date_sub", "weekday", "weekofyear", "dayofyear", "next_day",
+			"unix_timestamp", "to_unix_timestamp", "months_between", "year", "month", "day", "dayofmonth", "last_day")
+		for _, n := range slices.Concat(calls, p.All(sql.Cast)) {
 			first, known := dateIn(n.Arg(0))
 			second, alsoKnown := dateIn(n.Arg(1))
 			if (!known || !first.isJulian()) && (!alsoKnown || !second.isJulian()) || n.Is(sql.Cast) && (!p.FamilyOf(n).Numeric() || p.Code != nil) {

@@ -37,7 +37,7 @@ func (p *pass) patternUses() (uses []patternUse) {
 	for _, call := range p.Calls("date_format", "from_unixtime", "to_date", "to_timestamp", "unix_timestamp", "to_unix_timestamp") {
 		add(call, call.Arg(1), call.Name != "date_format" && call.Name != "from_unixtime")
 	}
-	for _, option := range p.Calls(hosted.ReadOption, hosted.WriteOption) {
+	for _, option := range p.Script.Calls(hosted.ReadOption, hosted.WriteOption) {
 		add(nil, option.Arg(0), option.Name == hosted.ReadOption)
 	}
 	for _, options := range p.Calls("map") {

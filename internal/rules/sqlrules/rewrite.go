@@ -138,14 +138,18 @@ func isLetter(c byte) bool   { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 func (p *pass) repeat(n *sql.Node) *fix {
 	f := &fix{}
 	varies := n.Len() > maxCopy || n.Any(func(n *sql.Node) bool {
-		if n.Is(sql.Hole) {
-			f.assuming("a placeholder or variable that it repeats gives the same value twice")
+		switch {
+		case !n.Is(sql.Hole):
+			// A user's function may be random, or count its calls.
+			return n.Is(sql.Query) || n.Is(sql.Call) && (!sql.IsBuiltIn(n.Name) || sql.IsRandom(n.Name))
+		case p.Code == nil:
+			return strings.HasPrefix(p.Source(n.Span), "?") // parameters go by position
+		case !n.Has(sql.Plain):
+			f.assuming("the Column that it repeats is not random")
 		}
-		// A user's function may be random, or count its calls.
-		return n.Is(sql.Query) || n.Is(sql.Call) && (!sql.IsBuiltIn(n.Name) || sql.IsRandom(n.Name)) ||
-			n.Is(sql.Hole) && p.Code != nil && strings.Contains(p.Source(n.Span), "(") || n.Is(sql.Hole) && strings.HasPrefix(p.Source(n.Span), "?")
+		return strings.Contains(p.Source(n.Span), "(")
 	})
-	if varies || slices.ContainsFunc(p.TokensIn(n.Span), func(t sql.Token) bool { return callsInTemplate(t) }) {
+	if varies || slices.ContainsFunc(p.TokensIn(n.Span), callsInTemplate) {
 		return nil
 	}
 	return f

@@ -81,6 +81,15 @@ type pass struct {
 	found []finding
 }
 
+// Calls leaves out, in a program, the functions that the rule's words do not name, since the program may not be parsed for them.
+func (p *pass) Calls(names ...string) []*sql.Node {
+	if p.Code != nil {
+		words := strings.Fields(strings.NewReplacer(",", " ", "create_map", "map").Replace(p.rule.code))
+		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !slices.Contains(words, name) })
+	}
+	return p.Script.Calls(names...)
+}
+
 // finding is a lint.Finding in the making. Fields left empty are the rule's.
 type finding struct {
 	// at is the node that is reported; a finding about tokens has a span instead.

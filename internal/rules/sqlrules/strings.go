@@ -172,7 +172,7 @@ var caseMapping = rule{
 	doc:     "A few characters outside ASCII change: `initcap('ßa')` was `ßa` and is `Ssa`.",
 	run: func(p *pass) {
 		for _, call := range p.Calls("initcap", "upper", "lower") {
-			if text, literal := call.Arg(0).Text(); literal && !isASCII(text) && p.Code == nil || !literal && call.Name == "initcap" {
+			if text, literal := call.Arg(0).Text(); literal && !isASCII(text) || !literal && call.Name == "initcap" {
 				p.report(finding{at: call, message: call.Name + " maps a few characters outside ASCII differently"})
 			}
 		}

@@ -241,6 +241,9 @@ func (p *program) literal(n, value *syntax.Node) *sql.Node {
 	if text, ok := p.stringValue(value); ok {
 		return p.add(sql.String, text, n)
 	}
+	if written := p.Source(value); written == "Double.NaN" || written == `float("nan")` {
+		return p.add(sql.Cast, "double", n, p.add(sql.String, "NaN", n))
+	}
 	if number, ok := p.NumberOf(value); ok {
 		lowered := p.add(sql.Number, strconv.FormatFloat(number, 'f', -1, 64), n)
 		if written := p.Source(p.ValueOf(value)); strings.ContainsAny(written, ".eEdDfF") {
