@@ -82,7 +82,7 @@ func checkANSICast(p *pass, cast *sql.Node) {
 		}
 	case isNumber && (to.Integral() && fits(number, to) || to == sql.Decimal && fitsDecimal(strconv.FormatFloat(number, 'f', -1, 64), target)):
 		return
-	case from.Numeric() && (to.Integral() && from > to || to == sql.Decimal):
+	case from.Numeric() && (to.Integral() && from > to || to == sql.Decimal && !holdsAll(target, p.TypeOf(operand))):
 		if f.severity, f.message = noteUnless(isNumber, lint.Error), "a cast of a number that the type cannot hold throws"; to == sql.Decimal {
 			f.fix = tryCast(p, cast)
 		}
@@ -95,6 +95,15 @@ func checkANSICast(p *pass, cast *sql.Node) {
 	}
 	f.fix = f.fix.assumingUnless(p.startsAt("3.2"), "no string has white space around it, or is one that only Spark 3 reads")
 	p.report(f)
+}
+
+// holdsAll reports whether a decimal type has room for every value of another type.
+func holdsAll(decimal, other sql.Type) bool {
+	room := decimal.Precision - decimal.Scale
+	if other.Family.Integral() {
+		return room >= [...]int8{3, 5, 10, 19}[other.Family-sql.Tinyint]
+	}
+	return other.Precision > 0 && (room > other.Precision-other.Scale || room == other.Precision-other.Scale && decimal.Scale >= other.Scale)
 }
 
 func fitsDecimal(text string, t sql.Type) bool {

@@ -13,6 +13,8 @@ type text struct {
 	parts []*syntax.Node
 	// shared marks a string that serves something else too, and so must not be edited.
 	shared bool
+	// partial marks a piece of a text whose other pieces are not known.
+	partial bool
 }
 
 // follower traces what a sink is given back to where it is written.
@@ -114,7 +116,7 @@ func (f *follower) texts(n *syntax.Node, shared bool, yield func(text)) {
 	}
 	declaration := f.DeclarationOf(n.Callee())
 	if !declaration.Is(syntax.Func) && (!declaration.Is(syntax.Var) || n.Is(syntax.Call)) {
-		yield(text{[]*syntax.Node{n}, shared})
+		yield(text{parts: []*syntax.Node{n}, shared: shared})
 		return
 	}
 	shared = shared || !f.servesOnly(declaration, n.Callee(), true)
@@ -126,13 +128,13 @@ func (f *follower) texts(n *syntax.Node, shared bool, yield func(text)) {
 		}
 	case f.followed[declaration]:
 	case len(values) == 1:
-		yield(text{append([]*syntax.Node{values[0].Node}, appended...), shared || len(f.usageOf(declaration).sinks) > 1})
-	default: // which pieces meet is not known
+		yield(text{parts: append([]*syntax.Node{values[0].Node}, appended...), shared: shared || len(f.usageOf(declaration).sinks) > 1})
+	default:
 		for _, value := range values {
 			appended = append(slices.Clip(appended), value.Node)
 		}
 		for _, piece := range appended {
-			yield(text{[]*syntax.Node{piece}, true})
+			yield(text{parts: []*syntax.Node{piece}, shared: true, partial: true})
 		}
 	}
 	f.followed[declaration] = true

@@ -105,11 +105,13 @@ func (e *Embedded) add(pieces []piece) {
 // assemble fills pieces, and reports whether any of them is written in the program.
 func (a *assembler) assemble(s sink, t text) bool {
 	a.pieces, a.lineStart = append(a.pieces[:0], unwritten(s.context, t.parts[0].Start)), true
-	written := false
+	if !slices.ContainsFunc(t.parts, func(part *syntax.Node) bool { return a.isText(part, 0) }) {
+		return false
+	}
+	if t.partial {
+		a.pieces = append(a.pieces, unwritten("${part} ", t.parts[0].Start))
+	}
 	for i, part := range t.parts {
-		if !a.isText(part, 0) && i == 0 && len(t.parts) == 1 {
-			break
-		}
 		how := treatment{shared: t.shared, whole: len(t.parts) == 1, home: part}
 		if s.braces {
 			how.format = &format{braces: true}
@@ -122,9 +124,8 @@ func (a *assembler) assemble(s sink, t text) bool {
 		if a.value(part, how); optional {
 			a.pieces = append(a.pieces, unwritten("{% endif %}", part.End))
 		}
-		written = written || a.isText(part, 0)
 	}
-	return written
+	return true
 }
 
 // statementList returns the block or branch in which an expression is evaluated.
