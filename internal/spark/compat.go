@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // CompatSetting makes the new Spark behave as the old one did.
@@ -31,7 +32,14 @@ func Compat(m Migration) []CompatSetting {
 }
 
 // AllCompat is Compat with the settings that are not set by default.
-func AllCompat(m Migration) (settings []CompatSetting) {
+func AllCompat(m Migration) []CompatSetting { return slices.Clone(compatOf(m)) }
+
+var compatByMigration sync.Map
+
+func compatOf(m Migration) (settings []CompatSetting) {
+	if known, ok := compatByMigration.Load(m); ok {
+		return known.([]CompatSetting)
+	}
 	for row := range Rows(compatTable) {
 		fits := m.Changes(MustParseVersion(row[0])) &&
 			(row[1] == "" || m.To.AtLeast(MustParseVersion(row[1]))) &&
@@ -40,12 +48,13 @@ func AllCompat(m Migration) (settings []CompatSetting) {
 			settings = append(settings, CompatSetting{Key: row[3], Value: row[4], Default: row[5] != "choice", Unseen: row[5] == "data", Needs: row[6], Reason: row[7]})
 		}
 	}
+	compatByMigration.Store(m, settings)
 	return settings
 }
 
 // CompatSetting returns the migration's setting with a key.
 func (m Migration) CompatSetting(key string) (CompatSetting, bool) {
-	settings := AllCompat(m)
+	settings := compatOf(m)
 	i := slices.IndexFunc(settings, func(s CompatSetting) bool { return s.Key == key })
 	if i < 0 {
 		return CompatSetting{}, false

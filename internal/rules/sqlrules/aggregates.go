@@ -74,9 +74,7 @@ var countArguments = rule{
 			case star == nil:
 				p.report(finding{at: call, setting: "legacy.allowParameterlessCount", message: "count without an argument is refused", remedy: "It was always 0; write count(*) to count rows."})
 			case len(call.Args) == 1 && star.Is(sql.Star) && strings.HasPrefix(p.Source(call.Span), "count") && // Spark looks for this spelling alone
-				slices.ContainsFunc(call.Block().Sources(), func(source *sql.Node) bool {
-					return star.Name != "" && strings.EqualFold(source.SourceName(), star.Name)
-				}):
+				call.Block().Source(star.Name) != nil:
 				p.report(finding{
 					at: call, setting: "legacy.allowStarWithSingleTableIdentifierInCount", message: "count of a table's star is refused",
 					remedy: "It counted the rows without any NULL; write count(*) to count all.", fix: edits(edit.Insert(star.End, ", 1")),

@@ -92,7 +92,7 @@ func dataCastFinding(p *pass, cast *sql.Node, target sql.Family) finding {
 	return f
 }
 
-const arrayText = "concat('[', array_join(transform(?1, (element, position) -> coalesce(concat(IF(position = 0, '', ' '), element), '')), ','), ']')"
+const arrayText = "concat('[', array_join(transform(?1, (element, nth) -> coalesce(concat(IF(nth = 0, '', ' '), element), '')), ','), ']')"
 
 var complexToString = rule{
 	id: "complex-to-string", severity: lint.Note, since: "3.1", setting: "legacy.castComplexTypesToString.enabled", code: "cast struct,cast create_map,cast map functions",

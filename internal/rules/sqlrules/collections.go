@@ -16,10 +16,13 @@ var emptyCollection = rule{
 	doc: "A column of them cannot be saved to Parquet or ORC, and `coalesce(numbers, array())` no longer turns the numbers into strings. " +
 		"The fix casts to the old type. In an `INSERT`, where the table sets the type, it is a note.",
 	run: func(p *pass) {
+		holdStrings := map[*sql.Node]bool{} // by the CASE or coalesce that chooses among them
 		for _, call := range p.Calls("array", "map") {
 			user := call.User()
-			if len(call.Args) > 0 || user.Is(sql.Cast) || user.Is(sql.Call, "size", "cardinality") || p.Code != nil && call.Name == "map" && !strings.Contains(p.Source(call.Span), "create_map") ||
-				slices.ContainsFunc(user.Results(), func(n *sql.Node) bool { return p.TypeOf(n).Element == sql.Text && n != call }) {
+			if _, seen := holdStrings[user]; !seen {
+				holdStrings[user] = slices.ContainsFunc(user.Results(), func(n *sql.Node) bool { return p.TypeOf(n).Element == sql.Text })
+			}
+			if len(call.Args) > 0 || user.Is(sql.Cast) || user.Is(sql.Call, "size", "cardinality") || p.Code != nil && call.Name == "map" && !strings.Contains(p.Source(call.Span), "create_map") || holdStrings[user] {
 				continue
 			}
 			f := finding{at: call, message: "an empty " + call.Name + "() holds no type, not strings,", remedy: "Cast it to the type that you mean."}
@@ -52,7 +55,11 @@ var existsNull = rule{
 	},
 }
 
-const firstValueOfKey = "get(get(filter(transform(split(?1, ?2), map_entry -> split(map_entry, ?3, 2)), map_entry -> map_entry[0] = ?4), 0), 1)"
+const (
+	firstValueOfKey    = "get(get(filter(transform(split(?1, ?2), map_entry -> split(map_entry, ?3, 2)), map_entry -> map_entry[0] = ?4), 0), 1)"
+	firstValueInArrays = "get(?2, CAST(array_position(?1, ?3) - 1 AS INT))"
+	firstValueInMaps   = "IF(array_contains(map_keys(?1), ?3), ?1[?3], ?2[?3])"
+)
 
 var mapKeys = rule{
 	id: "map-keys", severity: lint.Error, since: "3.0", code: "create_map,map_concat,map_from_arrays,map_from_entries",
@@ -65,7 +72,11 @@ var mapKeys = rule{
 				continue
 			}
 			if key := p.TypeOf(call.Arg(0)); call.Name == "map" && key.Family == sql.Map || call.Name == "map_from_arrays" && key.Element == sql.Map {
-				p.report(finding{at: call, message: "a map as the key of a map is refused", remedy: "Use map_entries of it as the key."})
+				f := finding{at: call, message: "a map as the key of a map is refused", remedy: "Use map_entries of it as the key."}
+				if call.Name == "map" && len(call.Args) == 2 {
+					f.fix = p.rewrite(call.Arg(0), "map_entries(?0)").needing("3.0").assuming("nothing relies on the type of the key")
+				}
+				p.report(f)
 				continue
 			}
 			keys, known := keysOf(call)
@@ -138,11 +149,16 @@ func delimiters(call *sql.Node) (between, within string, plain bool) {
 }
 
 func keepFirstKeys(p *pass, lookup, call *sql.Node, keys []string) *fix {
-	if between, within, plain := delimiters(call); call.Name == "str_to_map" && plain && p.reaches("3.4") {
+	const wanted = "the first value of a key is the one that you want"
+	switch between, within, plain := delimiters(call); {
+	case call.Name == "str_to_map" && plain && p.reaches("3.4"):
 		template := strings.NewReplacer("?2", sql.Quote(between, '\''), "?3", sql.Quote(within, '\''), "?4", "?2").Replace(firstValueOfKey)
-		return p.rewrite(lookup, template, call.Arg(0), lookup.Arg(1)).needing("3.4").assuming("the first value of a key is the one that you want")
-	}
-	if call.Name != "map" || 2*len(keys) != len(call.Args) {
+		return p.rewrite(lookup, template, call.Arg(0), lookup.Arg(1)).needing("3.4").assuming(wanted)
+	case call.Name == "map_from_arrays" && p.reaches("3.4"):
+		return p.rewrite(lookup, firstValueInArrays, call.Arg(0), call.Arg(1), lookup.Arg(1)).needing("3.4").assuming(wanted)
+	case call.Name == "map_concat" && len(call.Args) == 2:
+		return p.rewrite(lookup, firstValueInMaps, call.Arg(0), call.Arg(1), lookup.Arg(1)).assuming(wanted + ", and neither map is NULL")
+	case call.Name != "map" || 2*len(keys) != len(call.Args):
 		return nil
 	}
 	f, seen := &fix{}, map[string]bool{}
@@ -184,15 +200,17 @@ var hashOfMap = rule{
 var zipNames = rule{
 	id: "arrays-zip-names", severity: lint.Warning, since: "3.2", code: "arrays_zip",
 	summary: "arrays_zip names its fields after nested fields",
-	doc:     "For `arrays_zip(p.a, p.b)` Spark 2 called them `0` and `1`. The fix hides the names behind `coalesce`, which changes no value.",
+	doc: "For `arrays_zip(p.a, p.b)` Spark 2 called them `0` and `1`, and directly inside `to_json` it did so for plain columns too. " +
+		"The fix hides the names behind `coalesce`, which changes no value.",
 	run: func(p *pass) {
 		for _, call := range p.Calls("arrays_zip") {
-			f, found := finding{at: call, message: "arrays_zip names a field after the nested field that it is given, not by its position,", fix: &fix{}}, false
+			f, found := finding{at: call, message: "arrays_zip names a field after what it is given, not by its position,", fix: &fix{}}, false
 			for _, arg := range call.Args {
 				_, byKey := arg.Arg(1).Text()
 				dotted := arg.Is(sql.Column) && strings.Contains(arg.Name, ".") && !qualifiedBySource(arg)
-				if dotted || arg.Is(sql.Field) || arg.Is(sql.Index) && byKey {
-					found, f.fix = true, f.fix.and(p.rewrite(arg, "coalesce(?0)")).assumingUnless(!dotted, "the name before the dot is a struct, not a table")
+				printed := arg.Is(sql.Column) && call.User().Is(sql.Call, "to_json") // there Spark 2 lost a column's name too
+				if dotted || printed || arg.Is(sql.Field) || arg.Is(sql.Index) && byKey {
+					found, f.fix = true, f.fix.and(p.rewrite(arg, "coalesce(?0)")).assumingUnless(!dotted || printed, "the name before the dot is a struct, not a table")
 				}
 			}
 			if found {

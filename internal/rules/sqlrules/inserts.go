@@ -53,8 +53,8 @@ func insertedColumns(p *pass, insertion sql.Insertion, clause *sql.Node) []sql.A
 }
 
 func insertedRows(clause *sql.Node) (rows [][]*sql.Node) {
-	clauses := clause.Parent.Args
-	switch next := clause.Parent.Arg(slices.Index(clauses, clause) + 1); {
+	at, _ := slices.BinarySearchFunc(clause.Parent.Args, clause.Start, func(n *sql.Node, start int) int { return n.Start - start })
+	switch next := clause.Parent.Arg(at + 1); {
 	case next.Is(sql.Clause, "values"):
 		for _, row := range next.Args {
 			rows = append(rows, row.Row())

@@ -25,6 +25,6 @@ func templates() []string {
 	return []string{
 		monthEndCall, monthEndTimestamp, monthEndSequence, fixedDays, unsignedYear, milliseconds,
 		lastCenturyDate, lastCenturyTimestamp, weekOfYear, weekYear, weekOfMonth, weekdayInMonth, dayFromMonday,
-		arrayText, nanForOne, nanForOnePair, nanForNull, firstValueOfKey, soundRecord, sizeOrMinusOne,
+		arrayText, nanForOne, nanForOnePair, nanForNull, firstValueOfKey, firstValueInArrays, firstValueInMaps, soundRecord, sizeOrMinusOne,
 	}
 }

@@ -136,10 +136,7 @@ func (m *namer) of(n *sql.Node) string {
 
 // qualifiedBySource reports whether a name of two parts is a table's column, and not a field.
 func qualifiedBySource(column *sql.Node) bool {
-	qualifier := strings.ToLower(strings.TrimSuffix(column.Name, "."+column.LastName()))
-	return slices.ContainsFunc(column.Block().Sources(), func(source *sql.Node) bool {
-		return source.SourceName() == qualifier || source.Is(sql.Table, qualifier)
-	})
+	return column.Block().Source(strings.TrimSuffix(column.Name, "."+column.LastName())) != nil
 }
 
 func (m *namer) list(nodes []*sql.Node) string {

@@ -120,11 +120,12 @@ func (p *pass) replace(span edit.Span, text string) *fix {
 		}
 	}
 	// In SELECT(a)/b or WHERE+x, nothing separates the new word from the one before it.
-	if glues := func(a, b byte) bool { return isWordByte(a) && isWordByte(b) }; p.Code == nil && text != "" {
-		if span.Start > 0 && glues(p.Text[span.Start-1], text[0]) {
+	if glues := func(a, b byte) bool { return isWordByte(a) && isWordByte(b) }; p.Code == nil {
+		after := p.Text[span.End:min(span.End+1, len(p.Text))] + " "
+		if span.Start > 0 && glues(p.Text[span.Start-1], (text + after)[0]) {
 			text = " " + text
 		}
-		if span.End < len(p.Text) && glues(text[len(text)-1], p.Text[span.End]) {
+		if text != "" && glues(text[len(text)-1], after[0]) {
 			text += " "
 		}
 	}

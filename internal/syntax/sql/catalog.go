@@ -206,31 +206,11 @@ func (s *Script) rowColumns(n *Node) (columns []Attribute) {
 // maxColumns ends the growth of stars over stars.
 const maxColumns = 5000
 
-// Sources returns the items of a Block's FROM and JOIN clauses.
-func (n *Node) Sources() (sources []*Node) {
-	if n != nil {
-		for _, clause := range n.Args {
-			if clause.Is(Clause, "from", "join") {
-				sources = append(sources, clause.Args...)
-			}
-		}
-	}
-	return sources
-}
-
-// SourceName returns what qualifies the columns of an item of FROM.
-func (n *Node) SourceName() string {
-	if n.Is(Alias) || n.Is(Table) {
-		return strings.ToLower(n.LastName())
-	}
-	return ""
-}
-
 // Expand returns the columns that a Star stands for, or nil if they are not all known.
 func (s *Script) Expand(star *Node) []Attribute {
 	sources := star.Block().Sources()
 	if star.Name != "" {
-		sources = slices.DeleteFunc(sources, func(source *Node) bool { return !strings.EqualFold(source.SourceName(), star.Name) })
+		sources = []*Node{star.Block().Source(star.Name)}
 	}
 	if len(sources) != 1 || star.Block().Find("lateral view", "pivot") != nil {
 		return nil
@@ -254,7 +234,7 @@ func (s *Script) columnType(column *Node) Type {
 		}
 		for _, source := range block.Sources() {
 			for _, attribute := range s.ColumnsOf(source) {
-				scope[attribute.Name], scope[source.SourceName()+"."+attribute.Name] = attribute.Type, attribute.Type
+				scope[attribute.Name], scope[source.sourceName()+"."+attribute.Name] = attribute.Type, attribute.Type
 			}
 		}
 	}

@@ -70,6 +70,8 @@ type Node struct {
 	Parent *Node
 	// Item is the child of the nearest Clause that holds the node, or nil.
 	Item *Node
+
+	outline *outline
 }
 
 // Is reports whether n is there and of the given kind and, if any are given, has one of the names.
@@ -132,26 +134,6 @@ func (n *Node) Clause() *Node {
 func (n *Node) Block() *Node {
 	if clause := n.Clause(); clause != nil {
 		return clause.Parent
-	}
-	return nil
-}
-
-// Find returns the first clause of a Block with one of the names, or nil.
-func (n *Node) Find(names ...string) *Node {
-	if n != nil {
-		for _, clause := range n.Args {
-			if clause.Is(Clause, names...) {
-				return clause
-			}
-		}
-	}
-	return nil
-}
-
-// Items returns the items of a Block's clause.
-func (n *Node) Items(clause string) []*Node {
-	if found := n.Find(clause); found != nil {
-		return found.Args
 	}
 	return nil
 }
