@@ -11,14 +11,11 @@ import (
 	"sparklift/internal/rules"
 )
 
-// artifactNames returns what the build's jars are called now: first the published name, then those of files.
-func (b *bump) artifactNames() (names []string) {
-	for _, v := range current(b.names) {
-		names = append(names, v.String())
-		break
-	}
-	for _, v := range current(b.jarNames) {
-		names = append(names, v.String())
+// artifactNames returns what the build's artifacts and jars are called now, by where that is said.
+func (b *bump) artifactNames() map[traced.Place]string {
+	names := map[traced.Place]string{}
+	for s, v := range current(slices.Concat(b.names, b.jarNames)) {
+		names[s.at] = v.String()
 	}
 	return names
 }
@@ -40,7 +37,7 @@ func stemOf(name string) string {
 }
 
 // renameArtifacts adds the jar suffix, or says that the new jar will have the old one's name.
-func (b *bump) renameArtifacts(oldNames []string) {
+func (b *bump) renameArtifacts(oldNames map[traced.Place]string) {
 	suffix := b.target.JarSuffix
 	if suffix == "" {
 		b.reportSameName(oldNames)
@@ -106,7 +103,7 @@ func (b *bump) rename(s setting, v traced.Value) {
 	b.changes = append(b.changes, Change{"artifact", from, want})
 }
 
-func (b *bump) reportSameName(oldNames []string) {
+func (b *bump) reportSameName(oldNames map[traced.Place]string) {
 	if b.from.Major == b.target.Spark.Major {
 		return
 	}
@@ -114,17 +111,19 @@ func (b *bump) reportSameName(oldNames []string) {
 		rule: rules.SameJarName, message: "The new jar has the old one's name, so publishing it replaces the jar that the old Spark runs.",
 		remedy: fmt.Sprintf("Run again with --jar-suffix=-%d to publish both.", b.target.Spark.Major),
 	}
-	newNames, settings := b.artifactNames(), b.jarNames
-	sbtAddsSuffix := b.Tool == Sbt && b.oldScala != scalaBinary(b.newScala) && !slices.ContainsFunc(b.files, func(file *traced.File) bool { return strings.Contains(file.Text, "crossPaths := false") })
-	if len(b.names) > 0 {
-		settings = append(b.names[:1:1], settings...)
-	} else if !sbtAddsSuffix {
+	// sbt adds the Scala suffix to what it publishes, but not to an assembly.
+	suffixed := b.Tool == Sbt && b.oldScala != scalaBinary(b.newScala) && !b.mentionsText("crossPaths := false") &&
+		(len(b.jarNames) > 0 || !b.mentionsText("sbt-assembly"))
+	candidates := b.jarNames
+	if !suffixed && len(b.names) == 0 {
 		b.add(r, b.sparks()[0].value.Written(), b.files[0].At(edit.Span{}))
 		return
+	} else if !suffixed {
+		candidates = slices.Concat(b.names[:1], candidates)
 	}
-	for i, name := range newNames {
-		if i < len(oldNames) && i < len(settings) && name == oldNames[i] && (!sbtAddsSuffix || i > 0 || len(b.names) == 0) {
-			b.add(r, settings[i].at)
+	for s, v := range current(candidates) {
+		if oldNames[s.at] == v.String() {
+			b.add(r, s.at)
 			return
 		}
 	}

@@ -26,7 +26,10 @@ func (b *bump) raisedScala(text string) string {
 func (b *bump) moveScala(conditional bool) {
 	for s, v := range current(b.scala) {
 		if v.Unknown() == "" && (conditional || !v.Conditional) && !b.pointAtKeptScala(s, v) {
-			what := map[bool]string{true: "Scala"}[strings.Count(v.String(), ".") > 1]
+			what := "Scala"
+			if strings.Count(v.String(), ".") < 2 {
+				what = "" // the account names the full version, or else moveSuffixes does
+			}
 			b.move(what, v, b.raisedScala(v.String()), s.at)
 		}
 	}

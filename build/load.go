@@ -1,6 +1,7 @@
 package build
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -52,6 +53,8 @@ type Set struct {
 type loaded struct {
 	file *traced.File
 	err  error
+	// namesSpark is also known of a file that is refused, as one in UTF-16 is.
+	namesSpark bool
 }
 
 // Load reads the builds that the files at paths belong to.
@@ -130,7 +133,7 @@ func (s *Set) open(path string) (*traced.File, error) {
 	if err == nil && len(data) > maxFileSize {
 		err = fmt.Errorf("the file is larger than the limit of %d MiB for a build file", maxFileSize>>20)
 	}
-	result := loaded{err: cmp.Or(err, source.CheckText(data))}
+	result := loaded{err: cmp.Or(err, source.CheckText(data)), namesSpark: err != nil || bytes.Contains(data, []byte("park")) || bytes.Contains(data, []byte("p\x00a\x00r\x00k"))}
 	if result.err == nil {
 		result.file = &traced.File{Path: path, Text: string(data), Revision: &s.revision, Outside: s.options.Inside != nil && !s.options.Inside(path)}
 	}

@@ -5,7 +5,6 @@
 package build
 
 import (
-	"cmp"
 	"iter"
 	"regexp"
 	"slices"
@@ -322,10 +321,13 @@ func (b *Build) scalaInUse() (oldest string) {
 	for _, v := range current(b.scala) {
 		consider(scalaBinary(v.String()))
 	}
-	if b.Tool == Sbt && len(b.scala) == 0 { // sbt compiles with its own Scala
-		return cmp.Or(oldest, map[bool]string{true: "2.10", false: "2.12"}[strings.HasPrefix(b.toolVersion("sbt"), "0.")])
+	switch { // without a version, sbt compiles with its own
+	case oldest != "" || b.Tool != Sbt || len(b.scala) > 0:
+		return oldest
+	case strings.HasPrefix(b.toolVersion("sbt"), "0."):
+		return "2.10"
 	}
-	return oldest
+	return "2.12"
 }
 
 // scalaFor returns the oldest binary version that the build may have on a Spark. One that is on 2.13 alone keeps it from Spark 3.2.

@@ -14,7 +14,8 @@ func (in *installation) addToMaven() error {
 	if plugins == "" || strings.Contains(file.Text, blockStart) {
 		return nil
 	}
-	block := tag("profile", tag("id", mavenProfile), tag("build", tag("plugins", plugins)))
+	// In a folder of its own everything is compiled anew, and SemanticDB's files stay out of the jar.
+	block := tag("profile", tag("id", mavenProfile), tag("build", tag("directory", "${project.basedir}/target/scalafix"), tag("plugins", plugins)))
 	document, err := parseXML(file)
 	if err != nil {
 		return err

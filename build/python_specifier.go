@@ -40,11 +40,19 @@ func (s specifier) String() string {
 
 func (c clause) isCeiling() bool { return c.operator == "<" || c.operator == "<=" }
 
+func (c clause) spark() spark.Version {
+	version := strings.TrimSuffix(c.version, ".*")
+	if !strings.Contains(version, ".") {
+		version += ".0"
+	}
+	return sparkVersion(version)
+}
+
 // spark returns the lowest version that the specifier names, or the last line below its ceiling.
 func (s specifier) spark() spark.Version {
 	for _, c := range s {
 		if !c.isCeiling() && c.operator != "!=" {
-			return sparkVersion(strings.ReplaceAll(c.version, "*", "0") + map[bool]string{false: ".0"}[strings.Contains(c.version, ".")])
+			return c.spark()
 		}
 	}
 	for _, release := range slices.Backward(spark.Releases()) {

@@ -2,7 +2,6 @@ package build
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -64,7 +63,7 @@ func (s *Set) result(found findings) (result lint.Result) {
 func (s *Set) problems() (problems []lint.Problem) {
 	for _, b := range s.Builds {
 		all := append(slices.Clone(b.problems), b.cycles()...)
-		if len(all) == 0 || !b.mayUseSpark() && (b.Tool == Python || b.Dir != s.absolute(s.options.Dir)) {
+		if len(all) == 0 || !s.mayUseSpark(b) && (b.Tool == Python || b.Dir != s.absolute(s.options.Dir)) {
 			continue
 		}
 		for _, p := range all {
@@ -76,15 +75,16 @@ func (s *Set) problems() (problems []lint.Problem) {
 	return unique(problems)
 }
 
-func (b *Build) mayUseSpark() bool {
-	return len(b.files) == 0 && b.Tool != Python || slices.ContainsFunc(b.files, func(file *traced.File) bool { return strings.Contains(file.Text, "spark") })
+func (s *Set) mayUseSpark(b *Build) bool {
+	return slices.ContainsFunc(b.problems, func(p problem) bool { return s.files[p.path].namesSpark }) ||
+		slices.ContainsFunc(b.files, func(file *traced.File) bool { return s.files[file.Path].namesSpark })
 }
 
 // cycles returns the first version or name that is defined by itself.
 func (b *Build) cycles() []problem {
 	cyclic := func(at traced.Place, v traced.Value) []problem {
 		line := 1 + strings.Count(at.File.Text[:at.Start], "\n")
-		return []problem{{at.File.Path, errors.New(fmt.Sprint("line ", line, ": ", v.Unknown()))}}
+		return []problem{{at.File.Path, fmt.Errorf("line %d: %s", line, v.Unknown())}}
 	}
 	for l := range b.libraries() {
 		if v := traced.Join(l.name, l.version); v.Cyclic() && (b.Tool == Maven || l.isSpark()) {

@@ -78,7 +78,7 @@ func (b *Build) scalafixArgs() []string {
 	case b.Tool == Gradle:
 		return []string{"scalafix"}
 	}
-	args := []string{"-B", "-P" + strings.Join(append(unique(slices.Clone(b.defaultProfiles)), mavenProfile), ","), "clean", "test-compile", "scalafix:scalafix"}
+	args := []string{"-B", "-P" + strings.Join(append(unique(slices.Clone(b.defaultProfiles)), mavenProfile), ","), "test-compile", "scalafix:scalafix"}
 	if own {
 		args = append(args, "-Dscalafix.command.line.args=--rules="+strings.Join(scalafixRules[:], ",--rules="))
 	}

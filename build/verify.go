@@ -34,6 +34,9 @@ func (s *Set) Verify(ctx context.Context, log io.Writer) (ran int, result lint.R
 		if strings.HasPrefix(b.toolVersion("sbt"), "0.") || strings.HasPrefix(b.toolVersion("sbt"), "1.0") {
 			args[1] = "test:compile"
 		}
+		if b.Tool == Maven {
+			b.forgetCompilation()
+		}
 		failure, err := b.execute(ctx, log, args...)
 		if err != nil {
 			return ran, result, err
@@ -46,6 +49,18 @@ func (s *Set) Verify(ctx context.Context, log io.Writer) (ran int, result lint.R
 		result.Findings = append(result.Findings, lint.Locate(s.shown(file.Path), []byte(file.Text), all)...)
 	}
 	return ran, result, nil
+}
+
+// forgetCompilation removes the stamps by which scala-maven-plugin 3 would take unchanged
+// sources as compiled. "mvn clean" would also remove the old jar, which a comparison still needs.
+func (b *Build) forgetCompilation() {
+	for _, file := range b.files {
+		for _, stamp := range list(filepath.Join(filepath.Dir(file.Path), "target"), ".timestamp") {
+			if !file.Outside && strings.Contains(filepath.Base(stamp), "classes") {
+				_ = os.Remove(stamp) // Maven cannot write there either, and says so
+			}
+		}
+	}
 }
 
 func (b *Build) sortErrors(output string, found findings) {

@@ -70,9 +70,13 @@ func (e *evaluation) builtIn(s *Script, ts, receiver Tokens, name string, args [
 		if len(receiver) > 0 {
 			return e.eval(s, receiver)
 		}
-	case "head", "first", "last":
-		if len(receiver) > 0 && len(args) == 0 {
-			return pick(e.eval(s, receiver), map[string]int{"last": -1}[name])
+	case "head", "first":
+		if len(receiver) > 0 {
+			return pick(e.eval(s, receiver), 0)
+		}
+	case "last":
+		if len(receiver) > 0 {
+			return pick(e.eval(s, receiver), -1)
 		}
 	case "take", "dropRight", "init", "substring", "split", "tokenize", "mkString", "join", "joinToString", "replace", "substringBeforeLast":
 		if len(receiver) > 0 {

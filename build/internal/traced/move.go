@@ -124,8 +124,7 @@ func alignEnds(pieces []string, want string) []string {
 	for i := range slices.Backward(pieces) {
 		rest, starts := strings.CutPrefix(want, strings.Join(pieces[:i], ""))
 		rest, ends := strings.CutSuffix(rest, strings.Join(pieces[i+1:], ""))
-		// A piece that keeps its old text is better served by a neighbour that the addition borders on.
-		if starts && ends && (i == 0 || len(rest) <= len(pieces[i]) || !strings.HasSuffix(rest, pieces[i]) && !strings.HasPrefix(rest, pieces[i])) && (rest != "" || pieces[i] == "") {
+		if starts && ends && (rest != "" || pieces[i] == "") {
 			return slices.Concat(pieces[:i], []string{rest}, pieces[i+1:])
 		}
 	}
