@@ -69,7 +69,7 @@ func suspectsFor(m spark.Migration, language source.Language) map[string]bool {
 	if known, ok := suspectNames.Load(key); ok {
 		return known.(map[string]bool)
 	}
-	names := map[string]bool{}
+	names := map[string]bool{"apply": true} // whose words are its object's name
 	everyChange := []spark.Change{spark.RemovedName, spark.DeprecatedName, spark.LeftJDK, spark.ScalaTest}
 	for _, clause := range slices.Concat(spark.BreakWords(audienceOf(language), m.To), adviceWords(m, language, everyChange...)) {
 		name, _, _ := strings.Cut(clause, " ")

@@ -25,6 +25,8 @@ type File struct {
 	byKind   [Return + 1][]*Node
 	declared map[scopedName][]*Node
 	types    map[*Node]Type
+	// spelled holds the names that Spell has given away, since fixes are applied together.
+	spelled map[string]string
 	// paths holds what the paths of imports refer to.
 	paths map[scopedName]Type
 	// attributes holds the assignments to self.name in each Python class.
@@ -41,7 +43,7 @@ func Parse(language source.Language, text []byte) (*File, error) {
 	file := &File{
 		Language: language, Text: text,
 		named: map[string][]*Node{}, declared: map[scopedName][]*Node{}, types: map[*Node]Type{},
-		paths: map[scopedName]Type{}, attributes: map[scopedName][]*Node{},
+		spelled: map[string]string{}, paths: map[scopedName]Type{}, attributes: map[scopedName][]*Node{},
 	}
 	file.Comments, file.Damage = tree.commentsAndDamage()
 	lowered := newLowering(language, tree)

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -16,7 +17,8 @@ func (f *File) Spell(qualified string, at *Node) (string, []edit.Edit) {
 	switch {
 	case f.Sees(qualified, at):
 		return name, nil
-	case f.IsFree(name, at):
+	case f.IsFree(name, at) && cmp.Or(f.spelled[name], qualified) == qualified:
+		f.spelled[name] = qualified
 		return name, f.AddImport(f.ImportStatement(qualified, ""), at)
 	case f.Language != source.Python:
 		return qualified, nil

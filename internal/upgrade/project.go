@@ -74,6 +74,7 @@ func Open(dir string, cfg *config.Config, selection Selection) (*Project, error)
 func (p *Project) learnFrom(builds *build.Set) {
 	p.Checker.Migration.From = cmp.Or(p.selection.Migration.From, builds.Spark(), p.Checker.Migration.From)
 	p.Checker.Project.ScalaTest = cmp.Or(builds.ScalaTest(), p.Checker.Project.ScalaTest)
+	p.Checker.Project.Artifacts = append(p.Checker.Project.Artifacts, builds.Artifacts()...)
 }
 
 // survey is what one walk finds.

@@ -47,7 +47,7 @@ func (h history) clauses(b breakage, audience byte, ways map[string]map[string]b
 	case name == "<init>" || name == "__init__" || name == "apply" || name == "unapply":
 		name = simpleName(owner)
 		if strings.HasPrefix(b.form, "args=") {
-			return []string{name + " " + name + "(", name + " " + name + "[", name + " " + name + "<>("}
+			return []string{name + " " + name + "(", name + " " + name + "[", name + " " + name + "<>(", name + " " + name + ".apply("}
 		}
 	case len(name) == 1 && isPython(b.name):
 		return nil // a type variable
