@@ -6,6 +6,7 @@ which also sees what C code opens through Python.
 """
 
 import builtins
+import functools
 import importlib.machinery
 import io
 import os
@@ -206,14 +207,24 @@ def guard_sqlite() -> None:
         import _sqlite3
     except ImportError:
         return
-    guard(_sqlite3, "connect", check_database)
+
+    def authorize(action: int, database: Optional[str], *_: Any) -> int:
+        if action == _sqlite3.SQLITE_ATTACH:  # an error here denies it
+            check_database("/a computed name" if database is None else database)
+        return _sqlite3.SQLITE_OK
+
+    class Connection(_sqlite3.Connection):
+        def __init__(self, *args: Any, **kwargs: Any) -> None:
+            check_database(*args, **kwargs)
+            super().__init__(*args, **kwargs)
+            self.set_authorizer(authorize)
+
+    vars(_sqlite3).update(Connection=Connection, connect=functools.partial(_sqlite3.connect, factory=Connection))
 
 
 def audit(event: str, args: Any) -> None:
     if event == "open" and not isinstance(args[0], int) and args[2] & WRITE_FLAGS and args[1] is not None:
         check_write(args[0])
-    elif event == "sqlite3.connect":
-        check_database(args[0])
 
 
 def install() -> None:
