@@ -25,7 +25,7 @@ public final class FileSystems {
     FileSystem real = real((URI) call.args[0], conf);
     if (real instanceof LocalFileSystem) {
       // Callers cast to LocalFileSystem. Its checksum files go through the overlay like any other.
-      LocalFileSystem local = new Local(new OverlayFileSystem(((LocalFileSystem) real).getRawFileSystem(), conf));
+      LocalFileSystem local = new Local(new OverlayFileSystem(((LocalFileSystem) real).getRawFileSystem(), conf), real.getClass());
       local.setConf(conf);
       local.initialize(real.getUri(), conf);
       call.result = local;
@@ -77,8 +77,17 @@ public final class FileSystems {
   }
 
   private static final class Local extends LocalFileSystem {
-    Local(FileSystem overlay) {
+    /** Hive 2's class, which Spark 3 uses for local files, renames onto no file. */
+    private final boolean replaces;
+
+    Local(FileSystem overlay, Class<?> real) {
       super(overlay);
+      replaces = !real.getName().endsWith(".ProxyLocalFileSystem");
+    }
+
+    @Override
+    public boolean rename(Path source, Path destination) throws IOException {
+      return (replaces || !isFile(destination)) && super.rename(source, destination);
     }
 
     @Override
