@@ -6,8 +6,6 @@ import org.apache.spark.SparkConf;
 
 /** Holds a SparkContext to what was submitted, whatever the job sets in code. */
 public final class Contexts {
-  private static final String EXECUTOR_OPTIONS = "spark.executor.extraJavaOptions";
-
   private Contexts() {}
 
   public static void starting(Call call) throws IOException {
@@ -18,10 +16,9 @@ public final class Contexts {
         throw new Refusal("a master that the job sets in its code, for which no isolation was prepared");
       }
       Removals.shared = true;
-      conf.set(EXECUTOR_OPTIONS, (conf.get(EXECUTOR_OPTIONS, "") + " " + Options.get("executor_options")).trim());
+      append(conf, "spark.executor.extraJavaOptions", " ", Options.get("executor_options"));
       if (master.equals("yarn")) {
-        String files = conf.get("spark.yarn.dist.files", "");
-        conf.set("spark.yarn.dist.files", (files.isEmpty() ? "" : files + ",") + Options.get("agent"));
+        append(conf, "spark.yarn.dist.files", ",", Options.get("agent"));
         conf.set("spark.yarn.stagingDir", Options.get("staging") + "/yarn");
       }
       Staging.get();
@@ -32,6 +29,14 @@ public final class Contexts {
     // Iceberg rejects a branch together with an id, and Spark 2's runtime knows only the id.
     if (!conf.contains("spark.wap.id") && !conf.contains("spark.wap.branch")) {
       conf.set(org.apache.spark.package$.MODULE$.SPARK_VERSION().startsWith("2.") ? "spark.wap.id" : "spark.wap.branch", "sparklift_" + Staging.JVM.substring(0, 8));
+    }
+  }
+
+  /** A job may start a second context with the settings of its first. */
+  private static void append(SparkConf conf, String key, String separator, String item) {
+    String items = conf.get(key, "");
+    if (!items.contains(item)) {
+      conf.set(key, items.isEmpty() ? item : items + separator + item);
     }
   }
 

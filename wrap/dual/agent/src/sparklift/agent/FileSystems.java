@@ -47,6 +47,9 @@ public final class FileSystems {
 
   /** Makes a real file system as Hadoop's factory does. */
   static FileSystem real(URI uri, Configuration conf) throws IOException {
+    if ("s3a".equals(uri.getScheme())) {
+      conf.set("fs.s3a.buffer.dir", Scratch.dir().getPath()); // for uploads to staging
+    }
     boolean outer = MAKING_REAL.get();
     MAKING_REAL.set(true);
     try {

@@ -21,6 +21,7 @@ final class Patches {
   private static final String FS = "org.apache.hadoop.fs.";
   private static final String HIVE = "org.apache.hadoop.hive.";
   private static final String CONTEXT = "<init>(Lorg/apache/spark/SparkConf;)";
+  private static final String INVOKE = "org$apache$spark$sql$catalyst$analysis$InvokeProcedures$$invoke";
   private static final String PATH = "(Lorg/apache/hadoop/fs/Path;";
 
   /** Spark 4 moved the class. */
@@ -115,6 +116,7 @@ final class Patches {
     add(AFTER, SQL + "QueryExecution", "analyzed()", "PlanGuard.analyzed");
     add(BEFORE, SQL + "datasources.DataSource", "planForWriting", "PlanGuard.writingTo");
     add(BEFORE, SQL + "datasources.DataSource", "writeAndRead", "PlanGuard.writingTo");
+    add(BEFORE, SPARK + "sql.catalyst.analysis.InvokeProcedures", INVOKE, "PlanGuard.refuseProcedure");
     for (String stream : STREAMS) {
       add(BEFORE, stream, "start()", "PlanGuard.streamStarting");
     }

@@ -91,6 +91,11 @@ public final class PlanGuard {
     }
   }
 
+  /** Spark 4 runs a procedure while it analyzes the plan, before {@link #analyzed} sees it. */
+  public static void refuseProcedure(Call call) {
+    throw new Refusal("a procedure of a catalog, which cannot be staged");
+  }
+
   /** DataFrameWriter.save and CREATE TABLE AS SELECT, for the sources of the first API. */
   public static void writingTo(Call call) {
     requireIsolated(((DataSource) call.self).providingClass());

@@ -67,7 +67,6 @@ final class Staging {
       return LocalFiles.open();
     }
     Configuration conf = SparkHadoopUtil.get().newConfiguration(SparkEnv.get() == null ? new SparkConf() : SparkEnv.get().conf());
-    conf.set("fs.s3a.buffer.dir", Scratch.dir().getPath());
     return FileSystems.real(new Path(ROOT).toUri(), conf);
   }
 
