@@ -34,8 +34,8 @@ func comparedFolder(t *testing.T, dir, shape string, rows int, variant string) s
 	return folder
 }
 
-// measureVerdict also checks the answer of each run.
-func measureVerdict(t *testing.T, runs int, verdict, program string, args ...string) measurement {
+// measureVerdict also returns the first word of the output.
+func measureVerdict(t *testing.T, runs int, program string, args ...string) (measurement, string) {
 	var out strings.Builder
 	m := measure(t, runs, func() *exec.Cmd {
 		cmd := exec.Command(program, args...)
@@ -43,8 +43,14 @@ func measureVerdict(t *testing.T, runs int, verdict, program string, args ...str
 		cmd.Stdout = &out
 		return cmd
 	})
-	if !strings.HasPrefix(out.String(), verdict) {
-		t.Errorf("%s %v does not say %s:\n%s", program, args, verdict, out.String())
+	verdict, _, _ := strings.Cut(strings.TrimSpace(out.String()), ":")
+	return m, verdict
+}
+
+func measureCompare(t *testing.T, runs int, variant, before, after string) measurement {
+	m, verdict := measureVerdict(t, runs, binary(), "compare", before, after)
+	if t.Logf("%-10s %v", "sparklift", m); verdict != compareVariants[variant] {
+		t.Errorf("the verdict is %q, not %s", verdict, compareVariants[variant])
 	}
 	return m
 }
@@ -64,16 +70,14 @@ func TestCompareBesidePeers(t *testing.T) {
 		for _, variant := range []string{"new", "some"} {
 			t.Run(fmt.Sprintf("%s-%d-%s", c.shape, c.rows, variant), func(t *testing.T) {
 				before, after := comparedFolder(t, dir, c.shape, c.rows, "old"), comparedFolder(t, dir, c.shape, c.rows, variant)
-				ours := measureVerdict(t, 3, compareVariants[variant], binary(), "compare", before, after)
-				t.Logf("%-10s %v", "sparklift", ours)
+				ours := measureCompare(t, 3, variant, before, after)
 				for _, peer := range []string{"checksum", "except-all", "datacompy"} {
-
 					if peer == "datacompy" && c.format != "parquet" {
 						continue
 					}
-					theirs := measureVerdict(t, 1, compareVariants[variant], python, "testdata/compare_peers.py", peer, c.format, before, after)
-					t.Logf("%-10s %v: %.1f times our wall time, %.1f times our CPU", peer, theirs,
-						theirs.wall.Seconds()/ours.wall.Seconds(), theirs.cpu.Seconds()/ours.cpu.Seconds())
+					theirs, verdict := measureVerdict(t, 1, python, "testdata/compare_peers.py", peer, c.format, before, after)
+					t.Logf("%-10s %v: %.1f times our wall time, %.1f times our CPU, and says %s", peer, theirs,
+						theirs.wall.Seconds()/ours.wall.Seconds(), theirs.cpu.Seconds()/ours.cpu.Seconds(), verdict)
 				}
 			})
 		}
@@ -98,7 +102,7 @@ func TestCompareScales(t *testing.T) {
 		for _, copies := range []int{1, 10} {
 			t.Run(fmt.Sprintf("%d-%s", copies*rows, variant), func(t *testing.T) {
 				before, after := comparedFolder(t, dir, "plain", rows, "old"), comparedFolder(t, dir, "plain", rows, variant)
-				t.Log(measureVerdict(t, 1, compareVariants[variant], binary(), "compare", partitioned(t, before, copies), partitioned(t, after, copies)))
+				measureCompare(t, 1, variant, partitioned(t, before, copies), partitioned(t, after, copies))
 			})
 		}
 	}

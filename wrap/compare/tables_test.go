@@ -16,7 +16,7 @@ import (
 var tableRuntimes = map[string]string{
 	"3.5": "org.apache.iceberg:iceberg-spark-runtime-3.5_2.12:1.9.2 io.delta:delta-spark_2.12:3.3.2 io.delta:delta-storage:3.3.2 org.apache.spark:spark-avro_2.12:3.5.5",
 	"4.1": "org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.11.0 io.delta:delta-spark_4.1_2.13:4.1.0 io.delta:delta-storage:4.1.0 " +
-		"io.delta:delta-kernel-api:4.1.0 io.delta:delta-kernel-defaults:4.1.0 org.apache.spark:spark-avro_2.13:4.1.1",
+		"io.delta:delta-kernel-api:4.1.0 org.apache.spark:spark-avro_2.13:4.1.1",
 }
 
 func contents(t *testing.T, dir string) map[string][sha256.Size]byte {

@@ -13,7 +13,7 @@ import (
 
 // Count compares the rows.
 func (p *Pair) Count(ctx context.Context, plan match.Plan) (*match.Result, error) {
-	ledger := p.newLedger()
+	ledger := p.newLedger(len(plan.Sides[match.Old].Fields))
 	var first, second totals
 	if err := p.scan(ctx, plan.Sides, true, func() worker { return &summer{ledger, &first} }); err != nil {
 		return nil, err
@@ -67,13 +67,14 @@ type ledger struct {
 	unbalanced []uint64
 }
 
-func (p *Pair) newLedger() *ledger {
-	const rowsPerBucket, leastBits, mostBits = 16, 6, 21
+func (p *Pair) newLedger(columns int) *ledger {
+	// The wider a row, the more it costs to collect one that only shares its bucket.
+	const valuesPerBucket, leastBits, mostBits = 128, 6, 21
 	var rows int64
 	for _, part := range p.parts {
 		rows += part.rows
 	}
-	size := min(mostBits, max(leastBits, bits.Len64(uint64(rows/rowsPerBucket))))
+	size := min(mostBits, max(leastBits, bits.Len64(uint64(rows*int64(min(64, max(8, columns)))/valuesPerBucket))))
 	return &ledger{shift: 64 - size, buckets: make([]data.Cell, 1<<size)}
 }
 

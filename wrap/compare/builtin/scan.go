@@ -66,6 +66,10 @@ type reader struct {
 	batch  hashed
 	hasher data.RowHasher
 	buffer []byte
+
+	mayHoldFloats []bool
+	exact, others []*data.Vector
+	exactHashes   data.Vector
 }
 
 func (r *reader) read(p *part, want data.Type) error {
@@ -79,7 +83,9 @@ func (r *reader) read(p *part, want data.Type) error {
 	stored := data.Type{Kind: data.Struct}
 	constants := make([]data.Value, len(want.Fields))
 	r.batch.part, r.batch.columns = p, make([]*data.Vector, len(want.Fields))
+	r.mayHoldFloats = r.mayHoldFloats[:0]
 	for i, field := range want.Fields {
+		r.mayHoldFloats = append(r.mayHoldFloats, field.MayHoldFloats())
 		if at := slices.IndexFunc(p.file.Partition, func(v files.PartitionValue) bool { return v.Name == field.Name }); at >= 0 {
 			constants[i], r.batch.columns[i] = p.file.Partition[at].Append(nil, field.Type), new(data.Vector)
 		} else {
@@ -104,29 +110,34 @@ func (r *reader) read(p *part, want data.Type) error {
 	return cmp.Or(stopped, files.Blame(p.file.Path, err)) // what is not the file's fault does not name it
 }
 
+// hash takes the columns that must be equal first. Their hash is most of the route, and one more column beside the others.
 func (r *reader) hash(want data.Type, rows int) {
-	const odd = 0x9e3779b97f4a7c15
 	b := &r.batch
-	b.hashes, b.routes = data.Resized(b.hashes, rows), data.Resized(b.routes, rows)
-	r.hasher.Hash(b.hashes, b.columns)
-	if !want.MayHoldFloats() {
-		for i, hash := range b.hashes {
-			b.routes[i] = hash.Hi
+	b.hashes, b.routes, r.exactHashes.Cells = data.Resized(b.hashes, rows), data.Resized(b.routes, rows), data.Resized(r.exactHashes.Cells, rows)
+	r.exact, r.others = r.exact[:0], append(r.others[:0], &r.exactHashes)
+	for i, column := range b.columns {
+		if r.mayHoldFloats[i] {
+			r.others = append(r.others, column)
+		} else {
+			r.exact = append(r.exact, column)
 		}
-		return
 	}
-	clear(b.routes)
-	mix := func(route uint64, cell data.Cell) uint64 { return (route ^ route>>32 + cell.Lo) * odd }
+	r.hasher.Hash(r.exactHashes.Cells, r.exact)
+	if len(r.others) > 1 {
+		r.hasher.Hash(b.hashes, r.others)
+	} else {
+		copy(b.hashes, r.exactHashes.Cells)
+	}
+	for i, hash := range r.exactHashes.Cells {
+		b.routes[i] = hash.Lo
+	}
+	// Without declared types, each value says whether it must be equal.
+	const odd = 0x9e3779b97f4a7c15
 	for c, column := range b.columns {
-		switch field := &want.Fields[c]; {
-		case !field.MayHoldFloats():
-			for i, cell := range column.Cells[:len(b.routes)] {
-				b.routes[i] = mix(b.routes[i], cell)
-			}
-		case field.Kind == data.Text || field.Kind == data.JSON:
+		if kind := want.Fields[c].Kind; kind == data.Text || kind == data.JSON {
 			for i, cell := range column.Cells {
-				if !cell.IsFloat() && (field.Kind == data.Text || data.Value(column.Bytes[i]).Tag() < data.TagList) {
-					b.routes[i] = mix(b.routes[i], cell)
+				if route := b.routes[i]; !cell.IsFloat() && (kind == data.Text || data.Value(column.Bytes[i]).Tag() < data.TagList) {
+					b.routes[i] = (route ^ route>>32 + cell.Lo) * odd
 				}
 			}
 		}

@@ -82,7 +82,7 @@ type RowHasher struct{ rows []Cell }
 func (h *RowHasher) Hash(dst []Cell, columns []*Vector) {
 	const cachedCells = 2048
 	width := len(columns)
-	block := max(4, cachedCells/max(1, width))
+	block := max(16, cachedCells/max(1, width))
 	h.rows = Resized(h.rows, min(block, len(dst))*width)
 	for from := 0; from < len(dst); from += block {
 		part := dst[from:min(from+block, len(dst))]

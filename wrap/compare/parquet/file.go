@@ -193,7 +193,7 @@ func (g Group) Memory() (bytes int64) {
 
 // batchRows keeps a batch in the processor's cache, however wide or long the rows are.
 func (g Group) batchRows() int {
-	const most, leastForWidth, cellsInCache, mostBytes = 1024, 128, 16 << 10, 8 << 20
+	const most, leastForWidth, cellsInCache, mostBytes = 1024, 256, 16 << 10, 8 << 20
 	var values, bytes int64
 	for _, c := range g.chunks {
 		values, bytes = values+c.values, bytes+c.uncompressed
