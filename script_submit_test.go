@@ -44,3 +44,8 @@ func javac(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("javac %s: %v", strings.Join(args, " "), err)
 	}
 }
+
+// schedulers sets $SCHEDULERS to a Python that has Airflow, Luigi and Dagster.
+func schedulers(ts *testscript.TestScript, _ bool, _ []string) {
+	ts.Setenv("SCHEDULERS", testenv.PythonWith(testOf(ts), "schedulers", "apache-airflow-providers-apache-spark==6.3.4", "luigi==3.8.1", "dagster-spark==0.29.27"))
+}

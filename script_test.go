@@ -14,15 +14,16 @@ import (
 )
 
 var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
-	"status":    status,
-	"needs":     needs,
-	"fixture":   fixture,
-	"sparks":    sparks,
-	"scalac":    scalac,
-	"escaped":   escaped,
-	"fakespark": fakeSpark,
-	"zip":       zipFolder,
-	"javac":     javac,
+	"status":     status,
+	"needs":      needs,
+	"fixture":    fixture,
+	"sparks":     sparks,
+	"scalac":     scalac,
+	"escaped":    escaped,
+	"fakespark":  fakeSpark,
+	"schedulers": schedulers,
+	"zip":        zipFolder,
+	"javac":      javac,
 }
 
 // status N PROGRAM ARGS... runs a program, which must exit with N.

@@ -69,7 +69,7 @@ func (m *Mapper) crossBuilt(ctx context.Context, mapping Mapping, from Coordinat
 	to.Version = m.withSpark(to.Version, true)
 	var errs []error
 	for _, repository := range m.Repositories {
-		base := parseLocation(repository)
+		base := parseLocation(repository + "/")
 		for _, file := range []string{
 			path.Join(strings.ReplaceAll(to.Group, ".", "/"), to.Artifact, to.Version, to.Artifact+"-"+to.Version+".jar"),
 			path.Join("local", to.Group, to.Artifact, to.Version),

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/google/renameio/v2"
-	"github.com/magiconair/properties"
 
 	"sparklift/internal/cache"
 	"sparklift/internal/redact"
@@ -39,16 +38,14 @@ func (f *fileSettings) read(path string) error {
 	if err != nil {
 		return err
 	}
-	// The library takes neither Windows' line ends in a continuation, nor a last line without an end.
-	text := strings.ReplaceAll(string(data), "\r\n", "\n") + "\n"
-	loaded, err := (&properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}).LoadBytes([]byte(text))
+	loaded, err := decodeProperties(string(data))
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	if f.values == nil {
 		f.values, f.origin = map[string]string{}, map[string]string{}
 	}
-	for key, value := range loaded.Map() {
+	for key, value := range loaded {
 		if _, above := f.values[key]; !above && strings.HasPrefix(key, "spark.") {
 			f.values[key] = strings.TrimFunc(value, func(r rune) bool { return r <= ' ' && r != '\r' && r != '\n' })
 			f.origin[key] = path
