@@ -97,3 +97,6 @@ func (l location) names(file string) bool {
 func Covers(item, jar string) bool {
 	return item == jar || parseLocation(item).names(path.Clean(parseLocation(jar).path))
 }
+
+// IsJar reports whether a path or a URL is named as a jar.
+func IsJar(text string) bool { return strings.EqualFold(path.Ext(parseLocation(text).path), ".jar") }

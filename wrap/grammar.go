@@ -6,8 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"sparklift/internal/spark"
 )
 
 // CommandLine is spark-submit's arguments, read as Spark's launcher reads them.
@@ -46,7 +44,6 @@ type option struct {
 	setting string
 	// sharesSlot means that the later of the option and its --conf wins. Otherwise the option does.
 	sharesSlot, isSwitch bool
-	since                spark.Version
 }
 
 var options = [...]option{
@@ -56,7 +53,7 @@ var options = [...]option{
 	{flag: "--deploy-mode", setting: "spark.submit.deployMode"},
 	{flag: "--driver-class-path", setting: "spark.driver.extraClassPath", sharesSlot: true},
 	{flag: "--driver-cores", setting: "spark.driver.cores"},
-	{flag: "--driver-default-class-path", setting: "spark.driver.defaultExtraClassPath", sharesSlot: true, since: spark.Version{Major: 4}},
+	{flag: "--driver-default-class-path", setting: "spark.driver.defaultExtraClassPath", sharesSlot: true},
 	{flag: "--driver-java-options", setting: "spark.driver.extraJavaOptions", sharesSlot: true},
 	{flag: "--driver-library-path", setting: "spark.driver.extraLibraryPath", sharesSlot: true},
 	{flag: "--driver-memory", setting: "spark.driver.memory", sharesSlot: true},
@@ -68,7 +65,7 @@ var options = [...]option{
 	{flag: "--jars", setting: "spark.jars"},
 	{flag: "--keytab", setting: "spark.kerberos.keytab"},
 	{flag: "--kill"},
-	{flag: "--load-spark-defaults", isSwitch: true, since: spark.Version{Major: 4}},
+	{flag: "--load-spark-defaults", isSwitch: true},
 	{flag: "--master", setting: "spark.master"},
 	{flag: "--name", setting: "spark.app.name"},
 	{flag: "--num-executors", setting: "spark.executor.instances"},
@@ -78,7 +75,7 @@ var options = [...]option{
 	{flag: "--proxy-user"},
 	{flag: "--py-files", setting: "spark.submit.pyFiles"},
 	{flag: "--queue", setting: "spark.yarn.queue"},
-	{flag: "--remote", setting: "spark.remote", since: spark.Version{Major: 3, Minor: 4}},
+	{flag: "--remote", setting: "spark.remote"},
 	{flag: "--repositories", setting: "spark.jars.repositories"},
 	{flag: "--status"},
 	{flag: "--supervise", isSwitch: true},
@@ -123,18 +120,15 @@ func builtInResource(name string) string {
 
 const noResource = "spark-internal"
 
-// Parse reads arguments with the options of every Spark.
-func Parse(args []string) *CommandLine { return parseFor(spark.Version{}, args) }
-
-// parseFor knows only the options of one Spark, unless the version is zero.
-func parseFor(version spark.Version, args []string) *CommandLine {
+// Parse reads arguments. It knows the options of every Spark; one that lacks an option refuses it itself.
+func Parse(args []string) *CommandLine {
 	l := &CommandLine{}
 	isExample := len(args) > 0 && args[0] == "run-example"
 	if isExample || len(args) > 0 && strings.HasSuffix(args[0], "-shell-main") && builtInResource(args[0]) != "" {
 		l.Resource, l.words, args = builtInResource(args[0]), []word{{typed: args[:1], role: commandRole}}, args[1:]
 	}
 	for len(args) > 0 && l.Err == nil {
-		w, isOption := l.readOption(version, args)
+		w, isOption := l.readOption(args)
 		switch {
 		case isOption:
 			if w.flag == "--class" {
@@ -160,7 +154,7 @@ func parseFor(version spark.Version, args []string) *CommandLine {
 	return l
 }
 
-func (l *CommandLine) readOption(version spark.Version, args []string) (w word, isOption bool) {
+func (l *CommandLine) readOption(args []string) (w word, isOption bool) {
 	flag, value, _ := strings.Cut(args[0], "=")
 	// The launcher's pattern wants two dashes and a value on one line.
 	joined := strings.HasPrefix(flag, "--") && value != "" && !strings.ContainsAny(value, "\n\r\u0085\u2028\u2029")
@@ -169,7 +163,7 @@ func (l *CommandLine) readOption(version spark.Version, args []string) (w word, 
 	}
 	o, known := optionNamed(flag)
 	switch {
-	case !known || !version.IsZero() && !version.AtLeast(o.since):
+	case !known:
 		return w, false
 	case o.isSwitch:
 		return word{flag: o.flag, typed: args[:1]}, true

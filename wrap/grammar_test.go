@@ -42,25 +42,26 @@ func TestGrammarAgreesWithTheLaunchers(t *testing.T) {
 			if expect == nil {
 				expect = c.Expect
 			}
-			t.Run(c.ID+"/"+version.String(), func(t *testing.T) { c.check(t, version, expect) })
+			t.Run(c.ID+"/"+version.String(), func(t *testing.T) { c.check(t, expect) })
 		}
 	}
 }
 
-func (c launcherCase) check(t *testing.T, version spark.Version, expect map[string]any) {
+func (c launcherCase) check(t *testing.T, expect map[string]any) {
 	t.Chdir(t.TempDir())
 	for name, content := range c.Files {
 		if err := cmp.Or(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(content), 0o666)); err != nil {
 			t.Fatal(err)
 		}
 	}
-	command := &Command{CommandLine: parseFor(version, c.Argv), Installation: &Installation{env: c.Env}, Env: c.Env}
+	command := &Command{CommandLine: Parse(c.Argv), Installation: &Installation{env: c.Env}, Env: c.Env}
 	if !slices.Equal(command.Args(), c.Argv) {
 		t.Errorf("the arguments became %q", command.Args())
 	}
 	starts := command.StartsJob() && command.readFiles() == nil
-	if expect["stage"] == "arguments" {
-		// The launcher took these; SparkSubmit then refuses their values, whatever a wrapper does.
+	complaint, _ := expect["error"].(string)
+	if _, isLaterOption := optionNamed(strings.TrimPrefix(complaint, "Unrecognized option: ")); isLaterOption || expect["stage"] == "arguments" {
+		// Spark refuses a value, or an option of a later release, and gets it unchanged.
 		if !starts {
 			t.Errorf("not understood: %v", command.Err)
 		}

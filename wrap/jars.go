@@ -191,6 +191,10 @@ func (c *Command) checkJars(ctx context.Context, mapper *jarmap.Mapper, lists []
 		for _, item := range l.mapped {
 			job.Partial = job.Partial || l.isClassPath() && len(item) == 0
 			for _, m := range item {
+				if !jarmap.IsJar(m.To) { // Spark ships whatever it is given
+					job.Partial = true
+					continue
+				}
 				jar := link.Jar{Path: m.To, Name: redact.Text(m.To), IsApplication: l.key == ""}
 				jar.First = l.isClassPath() || strings.EqualFold(c.Get("spark.driver.userClassPathFirst"), "true")
 				if i := slices.IndexFunc(jars, func(other link.Jar) bool { return other.Path == jar.Path }); i >= 0 {

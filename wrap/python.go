@@ -117,7 +117,9 @@ func checkModules(ctx context.Context, checker *lint.Checker, files []pythonFile
 	})
 	result.Findings = slices.DeleteFunc(result.Findings, func(f lint.Finding) bool { return f.Severity == lint.Note })
 	newImportGraph(modules).keepCertain(result.Findings)
-	result.Add(problems)
+	if result.Add(problems); err == nil && len(problems.Problems) > 0 {
+		err = cache.ErrDoNotKeep
+	}
 	return result, err
 }
 

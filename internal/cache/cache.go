@@ -3,9 +3,11 @@
 package cache
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"io/fs"
@@ -28,6 +30,9 @@ const (
 	// patience is how long a process waits for another's result before it works that out itself.
 	patience = 2 * time.Minute
 )
+
+// ErrDoNotKeep is returned by a computation whose result is good for this once.
+var ErrDoNotKeep = errors.New("the result is not to be kept")
 
 // Key names an entry by all that its content depends on.
 func Key(kind string, parts ...any) string {
@@ -88,7 +93,9 @@ func (d Dir) Bytes(ctx context.Context, key string, compute func() ([]byte, erro
 		return data, nil
 	}
 	data, err := compute()
-	if err == nil {
+	if errors.Is(err, ErrDoNotKeep) {
+		return data, nil
+	} else if err == nil {
 		d.Put(key, data)
 	}
 	return data, err
@@ -98,10 +105,8 @@ func (d Dir) Bytes(ctx context.Context, key string, compute func() ([]byte, erro
 func Value[T any](ctx context.Context, d Dir, key string, compute func() (T, error)) (value T, err error) {
 	data, err := d.Bytes(ctx, key, func() ([]byte, error) {
 		computed, err := compute()
-		if err != nil {
-			return nil, err
-		}
-		return json.Marshal(computed)
+		data, unfit := json.Marshal(computed)
+		return data, cmp.Or(unfit, err)
 	})
 	if err == nil {
 		err = json.Unmarshal(data, &value)

@@ -24,7 +24,7 @@ import (
 type Index struct {
 	jars []string
 	// key stands for the content of the jars.
-	key  string
+	key  func() string
 	load func() ([]byte, error)
 }
 
@@ -34,7 +34,7 @@ const (
 	recordSize  = 32
 )
 
-// OpenIndex identifies the jars of the installation at home. Their classes are listed, or read from the cache, when first needed.
+// OpenIndex finds the jars of the installation at home. Their classes are listed, or read from the cache, when first needed.
 func OpenIndex(ctx context.Context, home string, store cache.Dir) (*Index, error) {
 	entries, err := os.ReadDir(filepath.Join(home, "jars"))
 	if err != nil {
@@ -46,14 +46,26 @@ func OpenIndex(ctx context.Context, home string, store cache.Dir) (*Index, error
 			x.jars = append(x.jars, filepath.Join(home, "jars", entry.Name()))
 		}
 	}
+	x.key = sync.OnceValue(func() string {
+		// Reading every jar's directory takes 20 ms, so that is done only when a file has been touched.
+		stamps := make([][4]int64, len(x.jars))
+		for i, jar := range x.jars {
+			stamps[i] = stampOf(jar)
+		}
+		key, _ := store.Bytes(ctx, cache.Key("stamps", indexFormat, x.jars, stamps), func() ([]byte, error) { return []byte(x.digest()), nil })
+		return string(key)
+	})
+	x.load = sync.OnceValues(func() ([]byte, error) { return store.Bytes(ctx, x.key(), x.build) })
+	return x, nil
+}
+
+func (x *Index) digest() string {
 	digests := make([]uint64, len(x.jars))
 	_ = inParallel(len(x.jars), func(i int) error {
 		digests[i], _ = Digest(x.jars[i]) // the JVM passes over a jar that it cannot open, too
 		return nil
 	})
-	x.key = cache.Key("index", indexFormat, digests)
-	x.load = sync.OnceValues(func() ([]byte, error) { return store.Bytes(ctx, x.key, x.build) })
-	return x, nil
+	return cache.Key("index", indexFormat, digests)
 }
 
 func inParallel(n int, work func(i int) error) error {

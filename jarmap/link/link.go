@@ -76,14 +76,20 @@ func (t *Target) Check(ctx context.Context, job Job) (Report, error) {
 		return nil
 	})
 	key := cache.Key("link", cache.Build(), t.Spark, t.Scala, t.Java, t.Index.contentKey(), t.Old.contentKey(), job, stamps)
-	return cache.Value(ctx, t.Cache, key, func() (Report, error) { return t.check(ctx, job) })
+	return cache.Value(ctx, t.Cache, key, func() (Report, error) {
+		report, err := t.check(ctx, job)
+		if err == nil && len(report.Problems) > 0 {
+			err = cache.ErrDoNotKeep // a file system's bad moment must not stop the job for good
+		}
+		return report, err
+	})
 }
 
 func (x *Index) contentKey() string {
 	if x == nil {
 		return ""
 	}
-	return x.key
+	return x.key()
 }
 
 func (t *Target) check(ctx context.Context, job Job) (report Report, err error) {

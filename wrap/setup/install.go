@@ -19,7 +19,7 @@ import (
 	"sparklift/wrap"
 )
 
-//go:embed pyspark.py
+//go:embed choose_pyspark.py
 var pySparkPackage string
 
 // signature stands in each file that Install writes.
