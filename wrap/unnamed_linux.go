@@ -9,11 +9,18 @@ import (
 
 const canHandOverUnnamed = true
 
-// handOverUnnamed returns a path to text that is on no disk. It lasts as long as this process, or what exec makes of it.
+// handOverUnnamed returns a path to text that is on no disk. Each process that this one starts, or becomes, inherits it.
 func handOverUnnamed(text string) (string, error) {
-	fd, err := unix.MemfdCreate("sparklift", 0)
-	if err == nil {
-		_, err = unix.Write(fd, []byte(text))
+	const aboveOthersFiles = 100
+	fd, err := unix.MemfdCreate("sparklift", unix.MFD_CLOEXEC)
+	if err != nil {
+		return "", err
 	}
-	return fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), fd), err
+	file := os.NewFile(uintptr(fd), "sparklift")
+	defer file.Close()
+	if _, err := file.WriteString(text); err != nil {
+		return "", err
+	}
+	inherited, err := unix.FcntlInt(file.Fd(), unix.F_DUPFD, aboveOthersFiles)
+	return fmt.Sprintf("/proc/self/fd/%d", inherited), err
 }
