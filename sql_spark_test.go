@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"sparklift/internal/lint"
 	"sparklift/internal/spark"
 	"sparklift/internal/testenv"
 )
@@ -199,4 +200,35 @@ func TestSQLVariantsOnRealSpark(t *testing.T) {
 	for _, claim := range claims {
 		claim()
 	}
+}
+
+// TestQueriesParseAfterFix takes a folder of queries, such as the TPC-DS ones of databricks/spark-sql-perf, from SQL_QUERIES.
+func TestQueriesParseAfterFix(t *testing.T) {
+	files, _ := filepath.Glob(filepath.Join(os.Getenv("SQL_QUERIES"), "*.sql"))
+	if len(files) == 0 {
+		t.Skip("SQL_QUERIES names no folder of queries")
+	}
+	var cases []sqlCase
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		cases = append(cases, sqlCase{ID: file, SQL: string(text), From: "2.4", To: "3.5"}, sqlCase{ID: file, SQL: string(text), From: "3.5", To: "4.1"})
+	}
+	left, fixed := liftSQL(t, cases, plainSQL, "fix", "--drop-old", "--unsafe")
+	batch, outcomes, rewritten := newSQLBatch(), make([]*sqlOutcome, len(cases)), 0
+	for i, c := range cases {
+		outcomes[i] = batch.add(c.To, sqlJob{Steps: fixed[i : i+1], Parse: true})
+		if fixed[i] != c.SQL {
+			rewritten++
+		}
+	}
+	batch.run(t)
+	for i, c := range cases {
+		if outcomes[i].Error != "" || slices.ContainsFunc(left[i], func(f lint.Finding) bool { return strings.HasPrefix(f.Rule, "sql-") }) {
+			t.Errorf("%s on %s: %s %v", c.ID, c.To, outcomes[i].Error, left[i])
+		}
+	}
+	t.Logf("%d queries for two targets, %d rewritten", len(files), rewritten)
 }

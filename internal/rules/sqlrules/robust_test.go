@@ -38,6 +38,14 @@ func seeds(t testing.TB) (statements []string) {
 		}
 		statements = append(statements, strings.Join(append(c.Setup, c.SQL), ";\n"))
 	}
+	if data, err = os.ReadFile(filepath.Join(testenv.Root(), "fixtures", "sql", "variants.txt")); err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(data)) {
+		if _, text, found := strings.Cut(line, "| "); found {
+			statements = append(statements, strings.NewReplacer("@", "", "⏎", "\n").Replace(text))
+		}
+	}
 	return statements
 }
 

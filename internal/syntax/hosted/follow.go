@@ -69,7 +69,7 @@ func (f *follower) reachesSink(use *syntax.Node) bool {
 		switch member := n.Selected(); {
 		case member != nil && (keepsText(member.Name) || member.Name == "format"):
 			n = member.Applied().Outer()
-		case n.Parent.Is(syntax.Binary) && n.Parent.Name == "%" && n.Parent.Target == n:
+		case (n.Parent.Is(syntax.Index) || n.Parent.Is(syntax.Binary) && n.Parent.Name == "%") && n.Parent.Target == n:
 			n = n.Parent.Outer()
 		default:
 			return false
@@ -110,8 +110,11 @@ func (f *follower) texts(n *syntax.Node, shared bool, yield func(text)) {
 		}
 		return
 	}
-	if callee := n.Callee(); callee.Is(syntax.Select) && (callee.Name == "toString" || callee.Name == "result") {
+	if callee := n.Callee(); callee.Is(syntax.Select) && (callee.Name == "toString" || callee.Name == "result" || callee.Name == "values") {
 		f.texts(callee.Target, shared, yield)
+		return
+	}
+	if n.Is(syntax.Select) && n.Target.Dotted() == "self" && f.attributeTexts(n, shared, yield) {
 		return
 	}
 	declaration := f.DeclarationOf(n.Callee())
@@ -122,9 +125,12 @@ func (f *follower) texts(n *syntax.Node, shared bool, yield func(text)) {
 	shared = shared || !f.servesOnly(declaration, n.Callee(), true)
 	values, appended := f.valuesOf(declaration, n), f.usageOf(declaration).appended
 	switch {
-	case len(appended) == 0:
+	case len(appended) == 0 || len(values) == 1 && values[0].Is(syntax.List):
 		for _, value := range values {
 			f.texts(value.Node, shared || value.shared, yield)
+		}
+		for _, member := range appended {
+			f.texts(member, shared, yield)
 		}
 	case f.followed[declaration]:
 	case len(values) == 1:
@@ -140,6 +146,24 @@ func (f *follower) texts(n *syntax.Node, shared bool, yield func(text)) {
 	f.followed[declaration] = true
 }
 
+// attributeTexts follows Python's self.query to what is assigned to it, and reports whether anything is.
+func (f *follower) attributeTexts(attribute *syntax.Node, shared bool, yield func(text)) bool {
+	var values []*syntax.Node
+	for _, use := range f.Named(attribute.Name) {
+		switch {
+		case !use.Is(syntax.Select):
+		case use.IsAssigned() && use.Parent.Is(syntax.Assign):
+			values = append(values, use.Parent.Value)
+		case !f.reachesSink(use) && !isLogged(use):
+			shared = true
+		}
+	}
+	for _, value := range values {
+		f.texts(value, shared, yield)
+	}
+	return len(values) > 0
+}
+
 // choicesOf returns the branches of a condition, or the members of a collection.
 func choicesOf(n *syntax.Node) []*syntax.Node {
 	switch {
@@ -149,6 +173,12 @@ func choicesOf(n *syntax.Node) []*syntax.Node {
 		return []*syntax.Node{n.Value}
 	case n.Is(syntax.Call) && slices.Contains([]string{"Seq", "List", "Array", "Vector", "asList", "of"}, n.Target.Name):
 		return n.Args
+	case n.Is(syntax.Index):
+		return []*syntax.Node{n.Target}
+	case n.Grammar == "dictionary" || n.Grammar == "array_initializer":
+		return n.Body
+	case n.Grammar == "pair" || n.Grammar == "array_creation_expression":
+		return n.Body[max(0, len(n.Body)-1):]
 	case n.Is(syntax.Block) && len(n.Body) > 0:
 		return n.Body[len(n.Body)-1:]
 	case n.Grammar == "conditional_expression" && len(n.Body) == 3:

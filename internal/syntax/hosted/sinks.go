@@ -108,7 +108,7 @@ func findSinks(f *syntax.File) (sinks []sink) {
 				formats := slices.ContainsFunc(call.Args, func(arg *syntax.Node) bool {
 					return arg.Is(syntax.NamedArg) && arg.Name != "args" && arg.Name != "sqlQuery" && arg.Name != "sqlText"
 				})
-				sinks = append(sinks, sink{call.Arg(0, "sqlQuery"), asStatement, formats})
+				sinks = append(sinks, sink{cmp.Or(call.Arg(0, "sqlQuery"), call.Arg(0, "sqlText")), asStatement, formats})
 			}
 		case "expr":
 			if owner.Is("functions") {

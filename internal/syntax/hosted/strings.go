@@ -165,6 +165,9 @@ func (a *assembler) unwrap(n *syntax.Node, how *treatment) *syntax.Node {
 		return formats(n.Target, false, args)
 	case n.Is(syntax.New) && strings.HasPrefix(n.Target.Dotted(), "StringBu"), n.Is(syntax.Call) && (callee.Name == "dedent" || callee.Name == "cleandoc"):
 		return n.Arg(0, "text")
+	case n.Is(syntax.Call) && callee.Name == "Template":
+		how.shared = true // it has escapes of its own
+		return n.Arg(0, "")
 	case !callee.Is(syntax.Select):
 	case callee.Dotted() == "String.format" && len(args) > 0:
 		return formats(args[0], false, args[1:])
@@ -177,7 +180,9 @@ func (a *assembler) unwrap(n *syntax.Node, how *treatment) *syntax.Node {
 			}
 		}
 		return callee.Target
-	case callee.Name == "replace" || callee.Name == "replaceAll" || callee.Name == "substitute":
+	case callee.Name == "substitute" || callee.Name == "safe_substitute" || callee.Name == "render":
+		return callee.Target
+	case callee.Name == "replace" || callee.Name == "replaceAll":
 		old, _, plain := a.PlainString(n.Arg(0, ""))
 		// Filling a marker or joining lines leaves a rewrite as it is.
 		how.shared = how.shared || !strings.Contains(old+a.Source(n), `\n`) && (!plain || !strings.ContainsAny(old, "{}<>@#$"))
@@ -198,8 +203,9 @@ func (a *assembler) isText(n *syntax.Node, depth int) bool {
 		return !isColumnLiteral(a.File, n)
 	case n.Grammar == "concatenated_string":
 		return true
-	case isSum(n):
-		return slices.ContainsFunc(terms(n), func(term *syntax.Node) bool { return a.isText(term, depth+1) })
+	}
+	if parts, _ := a.joined(n); parts != nil {
+		return slices.ContainsFunc(parts, func(part *syntax.Node) bool { return a.isText(part, depth+1) })
 	}
 	return a.isText(a.unwrap(n, &treatment{}), depth+1)
 }
@@ -210,19 +216,38 @@ func isColumnLiteral(f *syntax.File, n *syntax.Node) bool {
 
 func isSum(n *syntax.Node) bool { return n.Is(syntax.Binary) && n.Name == "+" && n.Value != nil }
 
-func terms(sum *syntax.Node) (all []*syntax.Node) {
-	for ; isSum(sum); sum = sum.Target {
-		all = append(all, sum.Value)
+// joined returns the strings that +, concat, append, join or mkString put together, and what goes between them.
+func (a *assembler) joined(n *syntax.Node) (parts []*syntax.Node, separator *syntax.Node) {
+	callee := n.Callee()
+	switch {
+	case callee.Dotted() == "String.join" && len(n.Args) > 2:
+		return n.Args[1:], n.Args[0]
+	case callee.Is(syntax.Select) && callee.Name == "join" && len(n.Args) == 1 && n.Args[0].Is(syntax.List):
+		return n.Args[0].Args, callee.Target
+	case callee.Is(syntax.Select) && callee.Name == "mkString" && len(n.Args) == 1 && callee.Target.Is(syntax.Call):
+		return choicesOf(callee.Target), n.Args[0]
 	}
-	all = append(all, sum)
-	slices.Reverse(all)
-	return all
+	for {
+		if isSum(n) {
+			parts, n = append(parts, n.Value), n.Target
+		} else if callee = n.Callee(); callee.Is(syntax.Select) && (callee.Name == "concat" || callee.Name == "append") && len(n.Args) == 1 {
+			parts, n = append(parts, n.Args[0]), callee.Target
+		} else {
+			break
+		}
+	}
+	if parts != nil {
+		parts = append(parts, n)
+		slices.Reverse(parts)
+	}
+	return parts, nil
 }
 
 // value adds the pieces of an expression.
 func (a *assembler) value(n *syntax.Node, how treatment) {
 	how.depth++
-	switch bare := n.Bare(); {
+	bare := n.Bare()
+	switch parts, separator := a.joined(bare); {
 	case bare.Is(syntax.New) && len(bare.Args) == 0: // an empty StringBuilder
 	case bare.Is(syntax.Number) && strings.Trim(bare.Name, "0123456789") == "":
 		a.pieces = append(a.pieces, piece{text: bare.Name, Origin: source.Origin{Span: bare.Span}})
@@ -234,13 +259,16 @@ func (a *assembler) value(n *syntax.Node, how treatment) {
 		for _, part := range bare.Body {
 			a.value(part, how)
 		}
-	case isSum(bare):
+	case parts != nil:
 		how.whole = false
-		for _, term := range terms(bare) {
-			if term.Dotted() == "" {
-				a.value(term, how)
+		for i, part := range parts {
+			if i > 0 && separator != nil {
+				a.value(separator, treatment{shared: true, depth: how.depth})
+			}
+			if part.Dotted() == "" {
+				a.value(part, how)
 			} else {
-				a.fill(hole{value: term, written: term.Span, style: concatenated, home: how.home}, how, nil)
+				a.fill(hole{value: part, written: part.Span, style: concatenated, home: how.home}, how, nil)
 			}
 		}
 	case a.ValueOf(bare) != bare:
