@@ -31,7 +31,7 @@ func TestSQL(t *testing.T) {
 		}
 	}
 	ours := measure(t, 11, command(dir, binary(), "check"))
-	peer := measure(t, 1, command(dir, filepath.Join(testenv.Tool(t, "sqlfluff"), "bin", "sqlfluff"),
+	peer := measure(t, 1, command(dir, filepath.Join(filepath.Dir(testenv.PythonWith(t, "sqlfluff", "sqlfluff")), "sqlfluff"),
 		"lint", "--dialect", "sparksql", "--templater", "raw", "--rules", "AL03", "."))
 	t.Logf("check: %v; sqlfluff with one rule: %v; %.0f times as fast in CPU time", ours, peer, peer.cpu.Seconds()/ours.cpu.Seconds())
 }
