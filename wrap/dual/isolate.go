@@ -138,13 +138,13 @@ func ivyFolders(c *wrap.Command) []string {
 		return []string{folder}
 	}
 	if release, err := c.Installation.Release(); err == nil && release.Spark.Major >= 4 {
-		return []string{filepath.Join(javaHome(), ".ivy2.5.2")}
+		return []string{filepath.Join(accountHome(), ".ivy2.5.2")}
 	}
-	return []string{filepath.Join(javaHome(), ".ivy2")}
+	return []string{filepath.Join(accountHome(), ".ivy2")}
 }
 
-// javaHome is Java's user.home, which comes from the account and not from HOME.
-func javaHome() string {
+// accountHome is Java's user.home, which comes from the account and not from HOME.
+func accountHome() string {
 	if account, err := user.Current(); err == nil {
 		return account.HomeDir
 	}

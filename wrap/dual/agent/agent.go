@@ -33,7 +33,7 @@ func Install(dir string) (string, error) {
 	digest := sha256.Sum256(jar)
 	path := filepath.Join(dir, fmt.Sprintf("sparklift-agent-%x.jar", digest[:6]))
 	if strings.ContainsAny(path, "=:") {
-		return "", fmt.Errorf("no JVM can load an agent from %s; choose a state_dir without = and :", dir)
+		return "", fmt.Errorf("no JVM can load an agent from %s; choose a state_dir without a colon or an equals sign", dir)
 	}
 	if present, err := os.ReadFile(path); err == nil && bytes.Equal(present, jar) {
 		return path, nil
