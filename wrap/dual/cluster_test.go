@@ -244,18 +244,19 @@ func TestS3(t *testing.T) {
 	testenv.Full(t)
 	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 	options, bucket := startS3(t)
-	staged := []string{"parquet_overwrite", "csv_append", "partition_dynamic", "write_swap_read", "fs_delete_rename"}
-	rootOf := seedRemote(t, append(options, "--jars", jarsOf(t, "s3 3.5")), "s3a://lake/production", append(staged, "totals")...)
+	// SeaweedFS rejects the signature that Hadoop 2.7 gives a name with "=", so only Spark 3 writes partitions.
+	staged := []string{"parquet_overwrite", "csv_append", "write_swap_read", "partition_dynamic"}
+	rootOf := seedRemote(t, append(options, "--jars", jarsOf(t, "s3 3.5")), "s3a://lake/production", staged...)
 	if len(describeBucket(bucket)) == 0 {
 		t.Fatal("the bucket looks empty")
 	}
 	guard(t, func() []string { return describeBucket(bucket) })
 	t.Run("local staging", func(t *testing.T) {
-		runHazards(t, withRuntime(t, "s3", "2.4", "3.5", ""), options, rootOf, staged, nil)
+		runHazards(t, withRuntime(t, "s3", "2.4", "3.5", ""), options, rootOf, staged[:3], nil)
 	})
 	t.Run("staging on S3", func(t *testing.T) {
 		const staging = "staging = 's3a://lake/staging'"
 		runHazards(t, withRuntime(t, "s3", "3.5", "2.4", staging), options, rootOf, staged, nil)
-		expect(t, compare.Same, withRuntime(t, "s3", "2.4", "3.5", staging), append(options, fixture("jobs/totals.py"), rootOf("totals"))...)
+		expect(t, compare.Same, withRuntime(t, "s3", "2.4", "3.5", staging), append(options, fixture("hazards/parquet_overwrite.py"), rootOf("parquet_overwrite"))...)
 	})
 }

@@ -99,7 +99,9 @@ public final class Sandbox extends SecurityManager {
 
   @Override
   public void checkExec(String program) {
-    Processes.check(program);
+    if (calledThrough("java.lang.ProcessBuilder")) { // File.canExecute asks too
+      Processes.check(program);
+    }
   }
 
   @Override
