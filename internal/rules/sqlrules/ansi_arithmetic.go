@@ -29,7 +29,7 @@ var ansiDivision = rule{
 				f.fix = p.rewrite(divisor, "nullif(?0, 0)").and(p.repeat(divisor)).assumingUnless(family.Numeric(), "the divisor is a number")
 			}
 			if p.Code != nil {
-				f.fix.needing("3.5")
+				f.fix.needing("4.0") // the nullif of 3.5 fails on a Column that is not resolved yet
 			}
 			p.report(f)
 		}

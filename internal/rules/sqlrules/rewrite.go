@@ -80,6 +80,9 @@ func (p *pass) rewrite(n *sql.Node, template string, operands ...*sql.Node) *fix
 			return f.and(p.replace(edit.Span{Start: at, End: n.End}, text))
 		}
 		operand := operands[index]
+		if p.Code == nil && isOperation(operand) && (!n.Is(sql.Binary) || operand.Parent != n) && besideOperator(literal, rest) {
+			text, rest = text+"(", ")"+rest
+		}
 		if (index == 0 || !wraps) && operand.Start >= at && operand.End <= n.End {
 			f = f.and(p.replace(edit.Span{Start: at, End: operand.Start}, text))
 			at, text = operand.End, ""
@@ -93,6 +96,16 @@ func (p *pass) rewrite(n *sql.Node, template string, operands ...*sql.Node) *fix
 			return nil
 		}
 	}
+}
+
+func isOperation(n *sql.Node) bool {
+	return slices.Contains([]sql.Kind{sql.Unary, sql.Binary, sql.Between, sql.In, sql.Is, sql.Lambda, sql.Alias}, n.Kind)
+}
+
+// besideOperator takes a template's text before and after a marker.
+func besideOperator(before, after string) bool {
+	before, after = "("+strings.TrimSpace(before), strings.TrimSpace(after)+")"
+	return strings.IndexByte("(,[", before[len(before)-1]) < 0 || strings.IndexByte("),]", after[0]) < 0 && !strings.HasPrefix(after, "AS ")
 }
 
 // cutMarker splits a template at its first ?N. Without one, the index is -1.
