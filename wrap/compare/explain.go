@@ -29,7 +29,7 @@ func (o *Output) explain(plan match.Plan, r *match.Result) {
 	}
 	if r.Changed > 0 {
 		o.explainChanges(plan, r)
-	} else if r.Key == nil && min(r.Only[match.Old], r.Only[match.New]) > 0 && len(columns) > 1 {
+	} else if plan.Key == nil && min(r.Only[match.Old], r.Only[match.New]) > 0 && len(columns) > 1 {
 		o.note("No key pairs these rows up; name one with --key to see which columns changed.")
 	}
 	if r.Sampled > 0 {

@@ -116,9 +116,12 @@ func TestListsOfFilesAndSeveralPairs(t *testing.T) {
 
 func TestKeysAreFound(t *testing.T) {
 	for want, row := range map[string]func(i, change int) string{
-		"changed=300 key=b c:300":     func(i, change int) string { return fmt.Sprintf("k%d,%d,%d", i%3, i, change) },
-		"changed=300 key=a,b c:300":   func(i, change int) string { return fmt.Sprintf("%d,%d,%d", i%173, i/173, i%5+change) },
-		"changed=300 key=c a:300":     func(i, change int) string { return fmt.Sprintf("%d,x,%d", i+100_000*change, i) },
+		"changed=300 key=b c:300":   func(i, change int) string { return fmt.Sprintf("k%d,%d,%d", i%3, i, change) },
+		"changed=300 key=a,b c:300": func(i, change int) string { return fmt.Sprintf("%d,%d,%d", i%173, i/173, i%5+change) },
+		"changed=300 key=c a:300":   func(i, change int) string { return fmt.Sprintf("%d,x,%d", i+100_000*change, i) },
+		"changed=1 only=29999/29999 key=a c:1": func(i, _ int) string {
+			return fmt.Sprintf("%s,%d,%%d", strings.Repeat("%d", min(i, 1))+fmt.Sprint("k", i), i%500)
+		},
 		"only=300/300":                func(i, change int) string { return fmt.Sprintf("%d,%d,x", i+100_000*change, i%2) },
 		"changed=30000 key=a c:30000": func(i, _ int) string { return fmt.Sprintf("%d,x,%%d", i) },
 	} {
@@ -130,7 +133,7 @@ func TestKeysAreFound(t *testing.T) {
 				if i%100 == 0 {
 					change = side
 				}
-				lines = append(lines, strings.Replace(row(i, change), "%d", fmt.Sprint(side), 1))
+				lines = append(lines, strings.ReplaceAll(row(i, change), "%d", fmt.Sprint(side)))
 			}
 			sides[side] = strings.Join(lines, "\n")
 		}

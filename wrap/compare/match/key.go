@@ -1,6 +1,7 @@
 package match
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -66,17 +67,34 @@ func (k keyed) add(column int) {
 	}
 }
 
-// chooseKey adds the column that pairs up most unmatched rows, for as long as that helps.
-// The result must also tell typical rows apart: any two rows agree in something.
-func chooseKey(t data.Type, candidates []int, unmatched [2][]data.Values, typical []data.Values) (key []int) {
+// distinctNeeded returns how many distinct values a key has among the typical rows.
+func distinctNeeded(typical []data.Values) int {
 	rows := map[string]bool{}
 	for _, row := range typical {
 		rows[string(row)] = true
 	}
+	return int(math.Ceil(leastDistinct * float64(len(rows))))
+}
+
+// uniqueColumn returns the first column that is a key by itself. It serves where pairs are too rare to show in a sample.
+func uniqueColumn(candidates []int, typical []data.Values) []int {
+	table, needed := newKeyed(typical, candidates), distinctNeeded(typical)
+	for _, column := range candidates {
+		if len(table.with(column)) >= needed {
+			return []int{column}
+		}
+	}
+	return nil
+}
+
+// chooseKey adds the column that pairs up most unmatched rows, for as long as that helps.
+// The result must also tell typical rows apart: any two rows agree in something.
+func chooseKey(t data.Type, candidates []int, unmatched [2][]data.Values, typical []data.Values) (key []int) {
+	needed := distinctNeeded(typical)
 	before, after, table := newKeyed(unmatched[Old], candidates), newKeyed(unmatched[New], candidates), newKeyed(typical, candidates)
 	pairs, distinct := 0, 0
 	for len(key) < min(mostKeyColumns, len(t.Fields)-1) {
-		isKey := len(key) > 0 && float64(distinct) >= leastDistinct*float64(len(rows))
+		isKey := len(key) > 0 && distinct >= needed
 		best, bestPairs, bestDistinct := -1, 0, 0
 		for _, column := range candidates {
 			if slices.Contains(key, column) {
@@ -99,7 +117,7 @@ func chooseKey(t data.Type, candidates []int, unmatched [2][]data.Values, typica
 		after.add(best)
 		table.add(best)
 	}
-	if float64(distinct) < leastDistinct*float64(len(rows)) {
+	if distinct < needed {
 		return nil
 	}
 	slices.Sort(key)

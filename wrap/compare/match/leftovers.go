@@ -118,8 +118,16 @@ func shared(a, b sketch) (values float64, least uint64) {
 	return values / (float64(reach) / math.MaxUint64), least
 }
 
-// findKey samples the rows by their value in the column in which the sides share most values, so that partners stay together.
 func (l *leftovers) findKey() ([]int, error) {
+	key, err := l.keyFromSample()
+	if key == nil && l.width() > 1 && min(l.records[Old], l.records[New]) > sketchSize {
+		key = uniqueColumn(l.candidates, l.typical)
+	}
+	return key, err
+}
+
+// keyFromSample samples the rows by their value in the column in which the sides share most values, so that partners stay together.
+func (l *leftovers) keyFromSample() ([]int, error) {
 	anchor, most, limit := -1, 0.0, uint64(0)
 	for i, column := range l.candidates {
 		if values, least := shared(l.sketches[Old][i], l.sketches[New][i]); values > most {
