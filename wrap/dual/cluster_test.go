@@ -39,7 +39,7 @@ func startHadoop(t *testing.T) hadoop {
 	dir, port, web, yarnWeb, ready := t.TempDir(), freePort(), freePort(), freePort(), freePort()
 	var jars []string
 	for _, coordinate := range strings.Fields(`org.apache.hadoop:hadoop-client-minicluster:3.3.4 junit:junit:4.13.2 org.mockito:mockito-core:2.28.2
-		org.bouncycastle:bcprov-jdk15on:1.70 org.bouncycastle:bcpkix-jdk15on:1.70`) {
+		org.bouncycastle:bcprov-jdk15on:1.70 org.bouncycastle:bcpkix-jdk15on:1.70 org.bouncycastle:bcutil-jdk15on:1.70`) {
 		jars = append(jars, testenv.MavenJar(t, coordinate))
 	}
 	spark := testenv.SparkOf(t, "3.5")
@@ -254,9 +254,10 @@ func TestS3(t *testing.T) {
 	t.Run("local staging", func(t *testing.T) {
 		runHazards(t, withRuntime(t, "s3", "2.4", "3.5", ""), options, rootOf, staged[:3], nil)
 	})
+	t.Run("verdict", func(t *testing.T) {
+		expect(t, compare.Same, withRuntime(t, "s3", "2.4", "3.5", ""), append(options, fixture("hazards/csv_append.py"), rootOf("csv_append"))...)
+	})
 	t.Run("staging on S3", func(t *testing.T) {
-		const staging = "staging = 's3a://lake/staging'"
-		runHazards(t, withRuntime(t, "s3", "3.5", "2.4", staging), options, rootOf, staged, nil)
-		expect(t, compare.Same, withRuntime(t, "s3", "2.4", "3.5", staging), append(options, fixture("hazards/parquet_overwrite.py"), rootOf("parquet_overwrite"))...)
+		runHazards(t, withRuntime(t, "s3", "3.5", "2.4", "staging = 's3a://lake/staging'"), options, rootOf, staged, nil)
 	})
 }

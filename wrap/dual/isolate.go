@@ -179,9 +179,9 @@ func (t *trial) collect(ctx context.Context, o *outcome) {
 	}
 	for _, name := range sortedKeys(files) {
 		if rest, isOutput := strings.CutPrefix(name, staging+"/files/"); isOutput {
-			scheme, rest, _ := strings.Cut(rest, "/@")
+			scheme, rest, _ := strings.Cut(rest, "/on-")
 			authority, path, _ := strings.Cut(rest, "/")
-			o.written[scheme+"://"+strings.ReplaceAll(authority, "+", ":")+"/"+path] = stored{name, files[name]}
+			o.written[scheme+"://"+strings.ReplaceAll(authority, "~", ":")+"/"+path] = stored{name, files[name]}
 		} else if err == nil {
 			var path string
 			if path, err = t.files.fetch(ctx, name); err == nil {

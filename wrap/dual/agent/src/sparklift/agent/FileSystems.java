@@ -12,6 +12,8 @@ import org.apache.hadoop.fs.FilterFileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter;
 import org.apache.hadoop.util.ReflectionUtils;
 
 /** Takes the place of Hadoop's two factories, so that every file system is an overlay, whatever the settings. */
@@ -73,6 +75,15 @@ public final class FileSystems {
   /** Makes a method return null or false. */
   public static void decline(Call call) {
     call.result = call.method.equals("moveToAppropriateTrash") ? Boolean.FALSE : null;
+  }
+
+  /** Hadoop 3 insists on the real S3 client even to choose its default, the ordinary committer. */
+  public static void chooseS3Committer(Call call) throws IOException {
+    TaskAttemptContext task = (TaskAttemptContext) call.args[1];
+    if (!task.getConfiguration().getTrimmed("fs.s3a.committer.name", "file").matches("file|")) {
+      refuseCommitter(call);
+    }
+    call.result = new FileOutputCommitter((Path) call.args[0], task);
   }
 
   public static void refuseCommitter(Call call) {

@@ -101,6 +101,7 @@ final class Patches {
     // Moving to the trash would copy production's data; the caller deletes instead.
     add(INSTEAD, FS + "Trash", "moveToAppropriateTrash", "FileSystems.decline");
     add(BEFORE, FS + "s3a.commit.AbstractS3ACommitter", "<init>", "FileSystems.refuseCommitter");
+    add(INSTEAD, FS + "s3a.commit.AbstractS3ACommitterFactory", "createOutputCommitter", "FileSystems.chooseS3Committer");
     add(LAUNCH, "org.apache.hadoop.util.Shell", "", "Processes.startTool");
     add(LAUNCH, SPARK + "network.util.JavaUtils", "", "Processes.startTool").required = false;
   }

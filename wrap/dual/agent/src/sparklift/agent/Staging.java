@@ -16,7 +16,7 @@ import org.apache.spark.deploy.SparkHadoopUtil;
  * The folder that takes a run's writes, which all its JVMs share.
  *
  * <pre>
- * files/SCHEME/@AUTHORITY/PATH  what the run wrote
+ * files/SCHEME/on-HOST/PATH     what the run wrote
  * removed/JVM/N                 the production paths that it removed
  * journals/                     the executors' journals
  * ready                         shows an executor that it sees the driver's folder
@@ -83,8 +83,8 @@ final class Staging {
   Path pathOf(String name) {
     int schemeEnd = name.indexOf("://");
     int authorityEnd = (name + "/").indexOf('/', schemeEnd + 3);
-    String authority = name.substring(schemeEnd + 3, authorityEnd).replace(':', '+'); // HDFS takes no colon in a name
-    return path("files/" + name.substring(0, schemeEnd) + "/@" + authority + name.substring(authorityEnd));
+    String authority = name.substring(schemeEnd + 3, authorityEnd).replace(':', '~'); // HDFS takes no colon in a name
+    return path("files/" + name.substring(0, schemeEnd) + "/on-" + authority + name.substring(authorityEnd));
   }
 
   void put(String relative, byte[] content) throws IOException {

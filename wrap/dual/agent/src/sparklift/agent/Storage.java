@@ -12,7 +12,9 @@ import java.nio.charset.StandardCharsets;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocatedFileStatus;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.io.IOUtils;
 import org.apache.spark.SparkConf;
@@ -76,8 +78,12 @@ public final class Storage {
         fs.mkdirs(path, new FsPermission((short) 0700));
         break;
       case "remove":
-        if (!fs.delete(path, true) && fs.exists(path)) {
-          throw new IOException("could not remove " + path);
+        fs.delete(path, true);
+        // Hadoop 2's S3 client takes some servers' folders for empty ones, and leaves their files.
+        for (RemoteIterator<LocatedFileStatus> left = fs.listFiles(path, true); left.hasNext(); ) {
+          if (!fs.delete(left.next().getPath(), false)) {
+            throw new IOException("could not remove " + path);
+          }
         }
         break;
       default:
