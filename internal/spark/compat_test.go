@@ -1,0 +1,35 @@
+package spark
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestCompatFitsTheMigration(t *testing.T) {
+	for _, c := range []struct{ from, to, has, lacks string }{
+		{"2.4", "3.5", "legacy.timeParserPolicy=LEGACY", "storeAssignmentPolicy=LEGACY"},
+		{"2.4", "3.1", "legacy.parquet.datetimeRebaseModeInWrite=LEGACY", "parquet.datetimeRebaseModeInWrite=LEGACY"},
+		{"2.4", "4.1", "legacy.timeParserPolicy=LEGACY", "legacy.timeParserPolicy=EXCEPTION"},
+		{"3.5", "4.1", "ansi.enabled=false", "legacy.timeParserPolicy=LEGACY"},
+		{"3.1", "3.5", "legacy.interval.enabled=true", "legacy.statisticalAggregate=true"},
+	} {
+		settings := Compat(Migration{From: MustParseVersion(c.from), To: MustParseVersion(c.to)})
+		has := func(setting string) bool {
+			return slices.ContainsFunc(settings, func(s CompatSetting) bool { return s.String() == "spark.sql."+setting })
+		}
+		if !has(c.has) || has(c.lacks) {
+			t.Errorf("%s to %s should have %s and lack %s: %v", c.from, c.to, c.has, c.lacks, settings)
+		}
+	}
+}
+
+func TestNoTargetRefusesItsCompatSettings(t *testing.T) {
+	for _, release := range Releases()[1:] {
+		m := Migration{From: V(2, 4), To: release.Newest.Line()}
+		for _, s := range AllCompat(m) {
+			if retired, found := m.RetiredSetting(s.Key); found {
+				t.Errorf("on %s: %s", m.To, retired.Summary())
+			}
+		}
+	}
+}
