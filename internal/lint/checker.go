@@ -68,6 +68,9 @@ func (c *Checker) run(p *Pass, mustParse bool) (err error) {
 		if p.Script, err = syntax.ParseShell(p.Text); err != nil {
 			return err
 		}
+		if p.Script.Damaged {
+			p.damage++
+		}
 	}
 	for _, p.rule = range rules {
 		p.rule.Run(p)

@@ -19,7 +19,7 @@ type Rule struct {
 	Languages    source.Language
 	// Words lists clauses of words separated by blanks. The rule runs only on text
 	// that holds every word of some clause, in any letter case; text that no rule
-	// runs on is not even parsed. A word with punctuation, such as ".join(", must stand as it is. Nil means always.
+	// runs on is not even parsed. A word with punctuation, such as ".join(", must stand exactly as it is. Nil means always.
 	Words func(spark.Migration, source.Language) []string
 	// AlsoWants runs the rule on text that words cannot pick out. It must be as cheap as a search.
 	AlsoWants func(text []byte) bool
@@ -71,6 +71,9 @@ func (p *Pass) Report(f Finding) {
 
 // add keeps the finding, and its fix unless that touches code that did not parse.
 func (p *Pass) add(f Finding) {
+	if p.Script != nil && p.Script.Damaged {
+		f.Fix = nil
+	}
 	if f.Fix != nil && p.File != nil && len(p.File.Damage) > 0 {
 		for _, e := range append([]edit.Edit{{Span: f.Span}}, f.Fix.Edits...) {
 			if p.File.Damaged(e.Span) {

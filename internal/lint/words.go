@@ -16,7 +16,7 @@ type wordFilter struct {
 
 type clause struct {
 	words []int
-	// phrases are the parts with punctuation, such as "spark.files", in lower case.
+	// phrases are the parts with punctuation, such as "spark.files".
 	phrases [][]byte
 	owner   int
 }
@@ -37,14 +37,13 @@ func (w *wordFilter) add(words string, owner int) {
 		w.ids, w.clauses = map[string]int{}, map[int][]clause{}
 	}
 	c := clause{owner: owner}
-	words = strings.ToLower(words)
 	separates := func(r rune) bool { return r > 127 || foldedWordByte(byte(r)) == 0 }
 	for part := range strings.FieldsSeq(words) {
 		if strings.ContainsFunc(part, separates) {
 			c.phrases = append(c.phrases, []byte(part))
 		}
 	}
-	for word := range strings.FieldsFuncSeq(words, separates) {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(words), separates) {
 		if _, known := w.ids[word]; !known {
 			w.ids[word] = len(w.ids)
 			var hash uint16
@@ -93,13 +92,7 @@ func (w *wordFilter) match(text []byte, found func(owner int)) {
 			i = start // in "\nselect" the word starts after the escape
 		}
 	}
-	var lower []byte
-	lacks := func(phrase []byte) bool {
-		if lower == nil {
-			lower = bytes.ToLower(text)
-		}
-		return !bytes.Contains(lower, phrase)
-	}
+	lacks := func(phrase []byte) bool { return !bytes.Contains(text, phrase) }
 	for id := range present {
 		for _, c := range w.clauses[id] {
 			if !slices.ContainsFunc(c.words, func(word int) bool { return !present[word] }) && !slices.ContainsFunc(c.phrases, lacks) {

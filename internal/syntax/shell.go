@@ -2,8 +2,6 @@ package syntax
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 	"sync"
@@ -20,6 +18,8 @@ type Script struct {
 	// Variables holds the values that are assigned to each name, and References how often it is expanded.
 	Variables  map[string][]edit.Span
 	References map[string]int
+	// Damaged is set for a script that does not parse, such as a template. Its lines were only split into words.
+	Damaged bool
 }
 
 // Command is a simple command, or the elements of an array.
@@ -40,11 +40,8 @@ func ParseShell(text []byte) (*Script, error) {
 		copy(masked, "   ")
 	}
 	file, err := sh.NewParser().Parse(bytes.NewReader(masked), "")
-	if cause := (sh.ParseError{}); errors.As(err, &cause) {
-		err = fmt.Errorf("line %d: %s", 1+bytes.Count(text[:min(len(text), int(cause.Pos.Offset()))], []byte{'\n'}), cause.Text)
-	}
 	if err != nil {
-		return nil, fmt.Errorf("the script does not parse (%w); mend it, or list it in [check] exclude", err)
+		return splitScript(text), nil
 	}
 	spanOf := func(n sh.Node) edit.Span {
 		span := edit.Span{Start: int(n.Pos().Offset()), End: min(int(n.End().Offset()), len(text))}
@@ -87,6 +84,19 @@ func ParseShell(text []byte) (*Script, error) {
 		return true
 	})
 	return script, nil
+}
+
+// splitScript takes each line, with its continuations, for a command.
+func splitScript(text []byte) *Script {
+	script := &Script{Damaged: true}
+	for start := 0; start < len(text); {
+		line := edit.Span{Start: start, End: logicalLineEnd(text, start, true)}
+		if words := ShellWords(text, line); len(words) > 0 && text[words[0].Start] != '#' {
+			script.Commands = append(script.Commands, Command{Words: words})
+		}
+		start = line.End + 1
+	}
+	return script
 }
 
 var looseWord = sync.OnceValue(func() *regexp.Regexp {

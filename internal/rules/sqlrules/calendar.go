@@ -79,7 +79,7 @@ func (d day) hasValidClock() bool {
 }
 
 var ancientDate = rule{
-	id: "ancient-date", severity: lint.Warning, since: "3.0", code: "datediff,dayofweek,date_add,date_sub",
+	id: "ancient-date", severity: lint.Warning, since: "3.0", code: "datediff functions,dayofweek functions,date_add functions,date_sub functions",
 	summary: "Days before 15 October 1582 are counted in another calendar",
 	doc: "Spark 2 used the Julian calendar for them, and Spark 3 the Gregorian one, so day counts, weekdays and Unix times shift by up to ten days. " +
 		"Markers such as `0001-01-01` that are only compared are not reported.",

@@ -11,7 +11,7 @@ import (
 )
 
 var emptyCollection = rule{
-	id: "empty-collection-type", severity: lint.Warning, since: "3.0", setting: "legacy.createEmptyCollectionUsingStringType", code: "array functions,create_map",
+	id: "empty-collection-type", severity: lint.Warning, since: "3.0", setting: "legacy.createEmptyCollectionUsingStringType", code: "array() functions,array([]) functions,create_map",
 	summary: "array() and map() hold no type, where they held strings",
 	doc: "A column of them cannot be saved to Parquet or ORC, and `coalesce(numbers, array())` no longer turns the numbers into strings. " +
 		"The fix casts to the old type. In an `INSERT`, where the table sets the type, it is a note.",
