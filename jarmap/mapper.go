@@ -69,6 +69,8 @@ type tier struct {
 	// accept sifts what patterns find.
 	accept func(path string) bool
 	isRule bool
+	// doubt is what to say if the jar stays for want of these.
+	doubt string
 }
 
 func (m *Mapper) searchFor(jar location) search {
@@ -140,7 +142,7 @@ func (m *Mapper) decide(ctx context.Context, s search) (Mapping, error) {
 			return mapping, mapping.NoMatch(m.Target.Spark, "what its rule names does not exist")
 		}
 	}
-	mapping.Unmatched = true
+	mapping.Unmatched, mapping.Doubt = true, s.tiers[len(s.tiers)-1].doubt
 	return mapping, nil
 }
 

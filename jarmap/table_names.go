@@ -1,6 +1,7 @@
 package jarmap
 
 import (
+	"fmt"
 	"path"
 	"strings"
 	"sync"
@@ -45,6 +46,8 @@ func (m *Mapper) byTable(jar location) []tier {
 		from := Coordinate{group, parts[2], parts[3]}
 		if mapped := MapArtifact(from, m.Target.Spark); mapped.Status == ArtifactReplaced {
 			successors = append(successors, mapped.To)
+			exact.doubt = fmt.Sprintf("Spark %s needs %s in its place, which is not beside it", m.Target.Spark.Line(), mapped.To)
+			other.doubt = exact.doubt
 			exact.names = append(exact.names, jar.at(prefixOf(mapped.To)+mapped.To.Version+".jar"))
 			other.names = append(other.names, jar.at(prefixOf(mapped.To)+"*.jar"))
 		}

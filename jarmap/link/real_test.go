@@ -114,21 +114,28 @@ func TestRealLibraries(t *testing.T) {
 	testenv.Full(t)
 	target := realTarget(t, "3.5")
 	target.Old = realTarget(t, "2.4").Index
-	for coordinate, wantFatal := range map[string]bool{
-		"io.delta:delta-spark_2.12:3.2.0":                                  false,
-		"org.apache.iceberg:iceberg-spark-runtime-3.5_2.12:1.6.1":          false,
-		"org.apache.hudi:hudi-spark3.5-bundle_2.12:0.15.0":                 false,
-		"org.apache.spark:spark-sql-kafka-0-10_2.12:3.5.5":                 false,
-		"org.apache.sedona:sedona-spark-shaded-3.5_2.12:1.6.1":             false,
-		"com.datastax.spark:spark-cassandra-connector-assembly_2.12:3.5.1": false,
-		"com.amazon.deequ:deequ:2.0.7-spark-3.5":                           false,
-		"org.apache.spark:spark-avro_2.11:2.4.6":                           true,
-		"io.delta:delta-core_2.12:2.3.0":                                   true,
-		"org.apache.iceberg:iceberg-spark-runtime-3.3_2.12:1.4.3":          true,
+	// Iceberg for 3.3 breaks only in its SQL extension, which runs if a setting names it.
+	for coordinate, want := range map[string]string{
+		"io.delta:delta-spark_2.12:3.2.0":                                  "fits",
+		"org.apache.iceberg:iceberg-spark-runtime-3.5_2.12:1.6.1":          "fits",
+		"org.apache.hudi:hudi-spark3.5-bundle_2.12:0.15.0":                 "fits",
+		"org.apache.spark:spark-sql-kafka-0-10_2.12:3.5.5":                 "fits",
+		"org.apache.sedona:sedona-spark-shaded-3.5_2.12:1.6.1":             "fits",
+		"com.datastax.spark:spark-cassandra-connector-assembly_2.12:3.5.1": "fits",
+		"com.amazon.deequ:deequ:2.0.7-spark-3.5":                           "fits",
+		"org.apache.spark:spark-avro_2.11:2.4.6":                           "fatal",
+		"io.delta:delta-core_2.12:2.3.0":                                   "fatal",
+		"org.apache.iceberg:iceberg-spark-runtime-3.3_2.12:1.4.3":          "breaks",
 	} {
-		report, err := target.Check(t.Context(), Job{Jars: []Jar{{Path: testenv.MavenJar(t, coordinate)}}})
-		if fatal := report.Count(lint.Error); err != nil || len(report.Problems) > 0 || (fatal > 0) != wantFatal {
-			t.Errorf("%s: %d errors, %v, %v", coordinate, fatal, report.Problems, err)
+		report, err := target.Check(t.Context(), Job{Jars: []Jar{{Path: testenv.MavenJar(t, coordinate), Name: coordinate}}})
+		got := "fits"
+		if report.Count(lint.Error) > 0 {
+			got = "fatal"
+		} else if report.Contents[coordinate].Break != "" {
+			got = "breaks"
+		}
+		if err != nil || len(report.Problems) > 0 || got != want {
+			t.Errorf("%s: %s, %v, %v", coordinate, got, report.Problems, err)
 		}
 	}
 }
