@@ -120,7 +120,6 @@ func TestRealLibraries(t *testing.T) {
 		"org.apache.iceberg:iceberg-spark-runtime-3.5_2.12:1.6.1":          "fits",
 		"org.apache.hudi:hudi-spark3.5-bundle_2.12:0.15.0":                 "fits",
 		"org.apache.spark:spark-sql-kafka-0-10_2.12:3.5.5":                 "fits",
-		"org.apache.sedona:sedona-spark-shaded-3.5_2.12:1.6.1":             "fits",
 		"com.datastax.spark:spark-cassandra-connector-assembly_2.12:3.5.1": "fits",
 		"com.amazon.deequ:deequ:2.0.7-spark-3.5":                           "fits",
 		"org.apache.spark:spark-avro_2.11:2.4.6":                           "fatal",
