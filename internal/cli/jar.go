@@ -48,8 +48,8 @@ func openMapper(c *cli.Context) (*jarmap.Mapper, error) {
 	}
 	if c.IsSet("spark-home") {
 		home, err := filepath.Abs(c.String("spark-home"))
-		if err != nil {
-			return nil, err
+		if _, noSpark := wrap.ReleaseIn(home); err != nil || noSpark != nil {
+			return nil, fmt.Errorf("--spark-home: %w", cmp.Or(err, noSpark))
 		}
 		cfg.Spark.New = config.Installation{Home: home}
 	}
