@@ -74,7 +74,7 @@ func checkKMeansRuns(p *lint.Pass) {
 		if runs.Is(syntax.NamedArg) && (runs.Name != "runs" || p.Language == source.Python) || len(call.Args) == 6 && p.Language != source.Python {
 			continue
 		}
-		if p.File.TypeOf(runs).Name == "java.lang.Integer" || isText(4) || !isText(3) && !p.Migration.From.AtLeast(spark.V(3, 0)) && (len(call.Args) == 4 || p.Language == source.Python) && !strings.Contains(p.File.Source(runs), "KMeans.") {
+		if p.File.TypeOf(runs).Name == "java.lang.Integer" || isText(4) || !isText(3) && !p.From.AtLeast(spark.V(3, 0)) && (len(call.Args) == 4 || p.Language == source.Python) && !strings.Contains(p.File.Source(runs), "KMeans.") {
 			reportCall(p, call, lint.Finding{
 				Message: "KMeans.train takes no number of runs since Spark 3.0", Remedy: "Delete the fourth argument; it had no effect.", Fix: dropRuns(p, call),
 			})

@@ -31,7 +31,7 @@ var python2 = &lint.Rule{
 			if isStatement || n.Is(syntax.List) && n.Parent.Is(syntax.Lambda) && n.Parent.Value != n {
 				p.Report(lint.Finding{
 					Span:    edit.Span{Start: n.Start, End: min(n.End, edit.LineAt(p.Text, n.Start).End)},
-					Message: "this file is Python 2, on which Spark has not run since 3.1", Remedy: "Port it to Python 3.",
+					Message: "this is Python 2, on which Spark has not run since 3.1", Remedy: "Port it to Python 3.",
 				})
 				return
 			}

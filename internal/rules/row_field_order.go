@@ -97,7 +97,9 @@ func reorder(p *lint.Pass, row *syntax.Node, order []string) *lint.Fix {
 	// The arguments are evaluated in another order now, which matters if they take from one iterator.
 	for _, arg := range row.Args {
 		for n := range arg.Descendants() {
-			fix.Safe = fix.Safe && !(n.Is(syntax.Call) && isOneOf(n.Target.Name, "next pop popleft read readline"))
+			if n.Is(syntax.Call) && isOneOf(n.Target.Name, "next pop popleft read readline") {
+				fix.Safe = false
+			}
 		}
 	}
 	return fix

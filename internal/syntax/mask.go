@@ -87,9 +87,10 @@ func scalaTokenLength(text []byte) int {
 		return 3
 	case text[0] == '"':
 		for i := 1; i < len(text); i++ {
-			if text[i] == '"' || text[i] == '\n' {
+			switch text[i] {
+			case '"', '\n':
 				return i + 1
-			} else if text[i] == '\\' {
+			case '\\':
 				i++
 			}
 		}
