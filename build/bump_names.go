@@ -69,7 +69,7 @@ func (b *bump) renameArtifacts(oldNames map[traced.Place]string) {
 			return
 		}
 		appendLines(main, "", jarSuffixComment, fmt.Sprintf(statement, suffix))
-		b.changes = append(b.changes, Change{"artifact", "NAME", "NAME" + suffix})
+		b.changes = append(b.changes, Change{"artifact", filepath.Base(b.Dir), filepath.Base(b.Dir) + suffix})
 	}
 }
 
