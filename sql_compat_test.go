@@ -16,7 +16,7 @@ var tableFormatJars = map[string]string{
 }
 
 // tableWork is what a job does to a table of each format. It uses nothing that changed.
-func tableWork(format, table string) []string {
+func tableWork(line, format, table string) []string {
 	const columns = "id BIGINT, name STRING, price DECIMAL(9,2), seen TIMESTAMP, tags ARRAY<STRING>"
 	steps := []string{
 		fmt.Sprintf("CREATE TABLE %s (%s, day DATE) USING %s PARTITIONED BY (day)", table, columns, format),
@@ -33,10 +33,13 @@ func tableWork(format, table string) []string {
 		steps = slices.Insert(steps, 1, "SET hive.exec.dynamic.partition.mode=nonstrict")
 	case "iceberg", "delta":
 		steps = append(steps, "UPDATE § SET price = price * 2 WHERE day = '2020-01-01'", "DELETE FROM § WHERE id = 2",
-			"MERGE INTO § t USING §_copy s ON t.id = s.id WHEN MATCHED THEN UPDATE SET note = 'seen' WHEN NOT MATCHED THEN INSERT *")
+			"MERGE INTO § t USING §_copy s ON t.id = s.id WHEN MATCHED THEN UPDATE SET name = 'seen' WHEN NOT MATCHED THEN INSERT *")
 	}
 	if format == "delta" {
 		steps = append(steps, "ALTER TABLE § SET TBLPROPERTIES ('delta.logRetentionDuration' = 'interval 40 days')", "OPTIMIZE §", "DESCRIBE HISTORY §")
+	}
+	if format == "delta" && line == "4.1" { // Delta 4.1.0 cannot alter a table on Spark 4.1.2, which moved a class that it needs
+		steps = slices.DeleteFunc(steps, func(step string) bool { return strings.HasPrefix(step, "ALTER") })
 	}
 	steps = append(steps, "CREATE TEMPORARY VIEW both_tables AS SELECT * FROM § UNION ALL SELECT * FROM §_copy", "SELECT * FROM both_tables")
 	for i := range steps {
@@ -66,7 +69,7 @@ func TestCompatLeavesTablesWorking(t *testing.T) {
 		compat, tables := compatFor("2.4", line), 0
 		work := func(format string, conf map[string]string) *sqlOutcome {
 			tables++
-			return batch.add(line, sqlJob{Steps: tableWork(format, map[bool]string{true: "ice.db."}[format == "iceberg"]+fmt.Sprint("t", tables)), Conf: conf})
+			return batch.add(line, sqlJob{Steps: tableWork(line, format, map[bool]string{true: "ice.db."}[format == "iceberg"]+fmt.Sprint("t", tables)), Conf: conf})
 		}
 		for _, format := range []string{"parquet", "hive", "iceberg", "delta"} {
 			plain, with := work(format, nil), work(format, compat)
