@@ -23,7 +23,13 @@ func wantsColor(file *os.File) bool {
 // printFindings writes a result in the chosen format, with a closing summary if one is given.
 func printFindings(c *cli.Context, out *os.File, result lint.Result, summary string) error {
 	format := formatOf(c)
-	options := report.Options{Format: format, Notes: c.Bool("notes"), Color: wantsColor(out), Rules: rules.All(), Version: c.App.Version}
+	var fixFlags string
+	for _, name := range []string{"from", "to"} {
+		if c.IsSet(name) {
+			fixFlags += " --" + name + " " + report.Printable(c.String(name))
+		}
+	}
+	options := report.Options{Format: format, Notes: c.Bool("notes"), Color: wantsColor(out), FixFlags: fixFlags, Rules: rules.All(), Version: c.App.Version}
 	if err := report.Write(out, result, options); err != nil {
 		return err
 	}

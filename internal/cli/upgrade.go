@@ -65,6 +65,12 @@ func runUpgrade(c *cli.Context, project *upgrade.Project) error {
 			account.Problems = append(account.Problems, lint.Problem{Path: project.Dir, Message: "the upgrade is written, but could not be verified: " + err.Error()})
 		}
 	}
+	// The build has moved, so the commands that findings suggest must say where the code came from.
+	if m := account.Migration; !m.From.AtLeast(m.To) {
+		if err := c.Set("from", m.From.Line().String()); err != nil {
+			return err
+		}
+	}
 	return printAccount(c, &plan, account, nextAfterUpgrade(c, project, account, len(plan.Changes()) > 0))
 }
 

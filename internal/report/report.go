@@ -31,6 +31,8 @@ type Options struct {
 	// Notes lists notes, which otherwise are only counted. JSON always holds them.
 	Notes bool
 	Color bool
+	// FixFlags are those without which fix would not see the findings, such as " --from 2.4".
+	FixFlags string
 	// Rules supplies SARIF's descriptions.
 	Rules   []*lint.Rule
 	Version string
@@ -55,7 +57,7 @@ func Write(w io.Writer, result lint.Result, options Options) error {
 		case options.Format == Concise:
 			_, _ = out.WriteString(style.headline(f))
 		default:
-			_, _ = out.WriteString(style.finding(f))
+			_, _ = out.WriteString(style.finding(f, options.FixFlags))
 		}
 	}
 	return out.Flush() // a bufio.Writer keeps its first error

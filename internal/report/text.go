@@ -62,7 +62,7 @@ func (s style) headline(f lint.Finding) string {
 	return fmt.Sprintf("%s: %s %s\n", s.bold.Sprint(Place(f)), s.severity[f.Severity].Sprintf("%s[%s]:", f.Severity, f.Rule), Printable(f.Message))
 }
 
-func (s style) finding(f lint.Finding) string {
+func (s style) finding(f lint.Finding, fixFlags string) string {
 	text := s.headline(f)
 	number := fmt.Sprintf("%5s", strconv.Itoa(f.Line))
 	gutter := strings.Repeat(" ", len(number))
@@ -78,13 +78,13 @@ func (s style) finding(f lint.Finding) string {
 		text += fmt.Sprintf("%s The setting %s keeps the old behaviour.\n", s.faint.Sprint(gutter+" ="), f.Setting)
 	}
 	if f.Fix != nil {
-		text += fmt.Sprintf("%s `%s` does this.\n", s.faint.Sprint(gutter+" ="), FixCommand(f))
+		text += fmt.Sprintf("%s `%s` does this.\n", s.faint.Sprint(gutter+" ="), fixCommand(f)+fixFlags)
 	}
 	return text + "\n"
 }
 
-// FixCommand returns the command that applies a finding's fix.
-func FixCommand(f lint.Finding) string {
+// fixCommand returns the command that applies a finding's fix.
+func fixCommand(f lint.Finding) string {
 	command := "sparklift fix"
 	if !f.Fix.RunsOnOld {
 		command += " --drop-old"

@@ -268,7 +268,7 @@ func (u brokenUse) describe() string {
 	case "keyword":
 		return name + " has no parameter " + argument + " since Spark " + since
 	case "args":
-		return name + " does not take " + strings.Replace(argument+" arguments", "1 arguments", "1 argument", 1) + " since Spark " + since
+		return strings.TrimSuffix(name, ".apply") + " does not take " + strings.Replace(argument+" arguments", "1 arguments", "1 argument", 1) + " since Spark " + since
 	}
 	if strings.HasPrefix(name, "com.") {
 		return name + " does not exist for Spark " + since + " and later"
@@ -277,7 +277,7 @@ func (u brokenUse) describe() string {
 }
 
 func (u brokenUse) span(p *lint.Pass) edit.Span {
-	if u.node.Is(syntax.Import) && u.Break.Name != p.File.ImportedName(u.node) {
+	if u.node.Is(syntax.Import) && (u.node.Name == "*" || u.Break.Name != p.File.ImportedName(u.node)) {
 		return u.node.Parent.Span // a package on its path is what went
 	}
 	if u.node.Is(syntax.Select) || u.node.Is(syntax.Ident) {
