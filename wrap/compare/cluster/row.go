@@ -109,7 +109,7 @@ func scalarForm(t data.Type) string {
 func isFloatText(x string, loose bool) string {
 	matches := func(pattern string) string { return x + " RLIKE " + literal(strings.Replace(pattern, "$", `\z`, 1)) }
 	digits := fmt.Sprintf(`length(regexp_replace(%s, '^[-0.]+|\\.|[eE].*', ''))`, x)
-	test := fmt.Sprintf("%s AND (%s = 0 OR abs(double(%s)) BETWEEN 2.2250738585072014E-308 AND 1.7976931348623157E308)", matches(data.LooseFloatPattern), digits, x)
+	test := fmt.Sprintf("%s AND (%s = 0 OR abs(double(%s)) BETWEEN 2.2250738585072014E-308D AND 1.7976931348623157E308D)", matches(data.LooseFloatPattern), digits, x)
 	if !loose {
 		test += fmt.Sprintf(" AND NOT %s AND %s <= %d", matches(data.DecimalPattern), digits, data.MaxFloatDigits)
 	}

@@ -137,7 +137,10 @@ func (s *Session) prepare(ctx context.Context, launch Launch, script string) err
 	if _, given := wrap.Parse(args).Option("--master"); launch.Local && !given {
 		args = slices.Insert(args, 0, "--master", "local[*]")
 	}
-	command, err := wrap.Prepare(ctx, cmp.Or(launch.Config, &config.Config{}), wrap.New, args)
+	// The queries are written for the new Spark as it is, not as it imitates the old one.
+	cfg := *cmp.Or(launch.Config, &config.Config{})
+	cfg.Submit.Compat = new(false)
+	command, err := wrap.Prepare(ctx, &cfg, wrap.New, args)
 	if err != nil {
 		return err
 	}
