@@ -136,6 +136,7 @@ func checkFlatMapValues(p *lint.Pass) {
 				continue
 			}
 			f.Fix = fixFrom(p, spark.V(3, 0), edits...)
+		case function.Grammar == "method_reference" && isOneOf(function.Name, "asList singletonList singleton"):
 		case declared.Is("Function") || declared.Class != nil && slices.ContainsFunc(p.File.SupertypesOf(declared.Class), func(t syntax.Type) bool { return t.Is("Function") }):
 			f.Fix = anonymousFlatMapFix(p, function)
 		default:

@@ -25,8 +25,7 @@ var untypedUDF = &lint.Rule{
 			if function.Has(syntax.Infix) && function.Name == "_" {
 				function = p.File.DeclarationOf(function.Target)
 			}
-			isJava := !function.Is(syntax.Lambda) && !function.Is(syntax.Func)
-			if isJava && !call.Args[0].Has(syntax.Infix) || strings.HasPrefix(given.Name, sqlPackage+"api.java.") {
+			if !isScalaFunction(p, call.Args[0], function) || strings.HasPrefix(given.Name, sqlPackage+"api.java.") {
 				continue
 			}
 			reportCall(p, call, lint.Finding{
@@ -37,9 +36,25 @@ var untypedUDF = &lint.Rule{
 	},
 }
 
+// isScalaFunction knows lambdas, methods followed by _, values of a function type, and (_: Long) + 1.
+func isScalaFunction(p *lint.Pass, argument, value *syntax.Node) bool {
+	if value.Is(syntax.Lambda) || value.Is(syntax.Func) || argument.Has(syntax.Infix) {
+		return true
+	}
+	if declaration := p.File.DeclarationOf(argument); declaration != nil && declaration.Type != nil {
+		return declaration.Type.Grammar == "function_type"
+	}
+	for n := value; n != nil; n = n.Target {
+		if typed := n.Bare(); typed.Is(syntax.Cast) && typed.Value.Name == "_" {
+			return true
+		}
+	}
+	return false
+}
+
 // typedUDFFix passes the function through Java's interface, which takes the same unconverted arguments.
 func typedUDFFix(p *lint.Pass, call, function *syntax.Node) *lint.Fix {
-	if function == nil || len(function.Args) == 0 || len(function.Args) > 22 || slices.ContainsFunc(function.Args, func(n *syntax.Node) bool { return n.Type == nil }) {
+	if !function.Is(syntax.Lambda) && !function.Is(syntax.Func) || len(function.Args) == 0 || len(function.Args) > 22 || slices.ContainsFunc(function.Args, func(n *syntax.Node) bool { return n.Type == nil }) {
 		return nil
 	}
 	var types, parameters, arguments, nullChecks []string

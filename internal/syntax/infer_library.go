@@ -104,6 +104,8 @@ func (f *File) typeOfCollectionMember(owner Type, name string, ref *Node) Type {
 		return Type{Name: StringType}
 	case isOneOf(name, "toInt toLong toDouble"):
 		return Type{Name: f.predefinedType(name[2:])}
+	case owner.Name == "java.lang.Integer" && isOneOf(name, "to until"):
+		return Type{Name: "scala.Range", Args: []Type{owner}}
 	case owner.Name == StringType && name == "length":
 		return Type{Name: "java.lang.Integer"}
 	case owner.Name == StringType && name == "split":

@@ -78,6 +78,9 @@ func takes(symbol spark.Symbol, args int) bool {
 // resultOfMembers returns what overloads give, if they agree.
 func (f *File) resultOfMembers(members []member, ref *Node) (result Type) {
 	for _, m := range members {
+		if len(ref.TypeArgs) > 0 && len(members) > 1 && !hasFreeVariable(m.Type, m.bound) {
+			continue // as[String] is not as(alias)
+		}
 		t := parseType(m.Type, f.bindArguments(m, ref))
 		switch {
 		case !t.Known():
