@@ -202,11 +202,11 @@ func TestSQLVariantsOnRealSpark(t *testing.T) {
 	}
 }
 
-// TestQueriesParseAfterFix takes a folder of queries, such as the TPC-DS ones of databricks/spark-sql-perf, from SQL_QUERIES.
+// TestQueriesParseAfterFix takes a folder of queries, such as the TPC-DS ones of databricks/spark-sql-perf, from SPARKLIFT_BENCH_SQL.
 func TestQueriesParseAfterFix(t *testing.T) {
-	files, _ := filepath.Glob(filepath.Join(os.Getenv("SQL_QUERIES"), "*.sql"))
+	files, _ := filepath.Glob(filepath.Join(os.Getenv("SPARKLIFT_BENCH_SQL"), "*.sql"))
 	if len(files) == 0 {
-		t.Skip("SQL_QUERIES names no folder of queries")
+		t.Skip("SPARKLIFT_BENCH_SQL names no folder of queries")
 	}
 	var cases []sqlCase
 	for _, file := range files {

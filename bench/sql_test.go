@@ -21,9 +21,9 @@ const reportQuery = `WITH sales AS (
 SELECT store_id, item, CASE WHEN revenue > 0 THEN spread / revenue END AS ratio, rank() OVER (PARTITION BY year ORDER BY revenue DESC) AS place
 FROM sales WHERE revenue > (SELECT avg(revenue) * 1.2 FROM sales) ORDER BY place LIMIT 100`
 
-// TestSQL reads SQL_QUERIES, such as the TPC-DS queries of databricks/spark-sql-perf, or else generated ones.
+// TestSQL reads SPARKLIFT_BENCH_SQL, such as the TPC-DS queries of databricks/spark-sql-perf, or else generated ones.
 func TestSQL(t *testing.T) {
-	dir := os.Getenv("SQL_QUERIES")
+	dir := os.Getenv("SPARKLIFT_BENCH_SQL")
 	if dir == "" {
 		dir = t.TempDir()
 		for i := range 99 {

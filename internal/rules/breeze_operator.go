@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -15,7 +16,10 @@ var breezeOperator = &lint.Rule{
 	ID: "breeze-operator", Severity: lint.Error, Languages: source.Scala,
 	Summary: "An element-wise operator such as :* that Breeze 1.0, and so Spark 3, removed",
 	Doc:     "The new operators, such as `*:*`, bind as their arithmetic does, and the old ones bound alike and loosely. The fix adds the parentheses that keep the meaning.",
-	Words:   lint.Words("breeze :*", "breeze :/", "breeze :+", "breeze :-", "breeze :%", "breeze :^", "breeze :<", "breeze :>"),
+	Words:   lint.Words("breeze :*", "breeze :+", "breeze :-", "breeze :%", "breeze :^", "breeze :<", "breeze :>"),
+	AlsoWants: func(text []byte) bool { // every URL holds :/ too
+		return bytes.Contains(text, []byte("breeze")) && bytes.Count(text, []byte(":/")) > bytes.Count(text, []byte("://"))
+	},
 	Run: func(p *lint.Pass) {
 		renamed := map[string]string{":*": "*:*", ":/": "/:/", ":+": "+:+", ":-": "-:-", ":%": "%:%", ":^": "^:^", ":<": "<:<", ":>": ">:>", ":<=": "<:=", ":>=": ">:="}
 		importsBreeze := slices.ContainsFunc(p.File.All(syntax.Import), func(n *syntax.Node) bool { return strings.HasPrefix(n.Path, "breeze.") })

@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -32,7 +34,7 @@ func request(method, url string) []byte {
 	return must(io.ReadAll(response.Body))
 }
 
-type hadoop struct{ confDir, root, web, yarnWeb string }
+type hadoop struct{ confDir, root, web, applications string }
 
 // startHadoop serves HDFS and YARN, and makes them the default of the test's jobs.
 func startHadoop(t *testing.T) hadoop {
@@ -46,7 +48,7 @@ func startHadoop(t *testing.T) hadoop {
 	spark.JavaHome = testenv.SparkOf(t, "2.4").JavaHome // Hadoop 3.3's servers need Java 8 or 11
 	serve(t, serverOf(t, spark, jars, "LoopbackHadoop", dir, fmt.Sprint(port), fmt.Sprint(web), fmt.Sprint(yarnWeb), fmt.Sprint(ready)), ready)
 	t.Setenv("HADOOP_CONF_DIR", dir)
-	return hadoop{dir, fmt.Sprint("hdfs://127.0.0.1:", port), fmt.Sprint("http://127.0.0.1:", web, "/webhdfs/v1"), fmt.Sprint("http://127.0.0.1:", yarnWeb)}
+	return hadoop{dir, fmt.Sprint("hdfs://127.0.0.1:", port), fmt.Sprint("http://127.0.0.1:", web, "/webhdfs/v1"), fmt.Sprint("127.0.0.1:", ready)}
 }
 
 // describe lists a folder with all that a write would change.
@@ -148,16 +150,13 @@ func TestHazardsOnClustersAndHDFS(t *testing.T) {
 		cfg.Dual.Timeout.Duration = time.Minute
 		expect(t, compare.Inconclusive, cfg, slices.Concat(smallCluster, onYarn(t, "2.4"), []string{script})...)
 		for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Second) {
-			var answer struct {
-				Apps struct {
-					App []struct{ Name, State string }
-				}
-			}
-			check(json.Unmarshal(request("GET", h.yarnWeb+"/ws/v1/cluster/apps?states=FINISHED,FAILED,KILLED"), &answer))
-			if strings.Contains(fmt.Sprint(answer), "slow.py") {
+			list := must(net.Dial("tcp", h.applications))
+			answer := must(io.ReadAll(list))
+			check(list.Close())
+			if regexp.MustCompile(`slow.py (FINISHED|FAILED|KILLED)`).Match(answer) {
 				return
 			} else if time.Now().After(deadline) {
-				t.Fatalf("the application is still there; these have ended: %v", answer)
+				t.Fatalf("the application is still there:\n%s", answer)
 			}
 		}
 	})

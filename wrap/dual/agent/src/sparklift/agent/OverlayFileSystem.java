@@ -234,7 +234,8 @@ final class OverlayFileSystem extends FileSystem {
     Place to = new Place(destination);
     FileStatus moved = isLocal ? from.existing() : from.visible();
     if (moved == null || from.name.equals(to.name)) {
-      return moved != null;
+      // HDFS and S3 take a folder renamed to itself for one moved into itself.
+      return moved != null && (isLocal || !moved.isDirectory());
     }
     FileStatus present = to.visible();
     if (present != null && present.isDirectory() && !(isLocal && moved.isDirectory() && listStatus(to.path).length == 0)) {
