@@ -17,7 +17,7 @@ var layers = [][]string{
 	{"internal/rules", "jarmap", "internal/report", "internal/config"},
 	{"internal/lint"},
 	{"internal/syntax", "internal/source"},
-	{"internal/spark", "internal/edit", "internal/classfile", "internal/redact", "internal/process", "internal/cache"},
+	{"internal/spark", "internal/edit", "internal/classfile", "internal/redact", "internal/process", "internal/cache", "internal/lazy"},
 	{"internal/testenv"},
 }
 

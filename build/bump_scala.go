@@ -8,6 +8,7 @@ import (
 
 	"sparklift/build/internal/traced"
 	"sparklift/internal/edit"
+	"sparklift/internal/lazy"
 	"sparklift/jarmap"
 )
 
@@ -98,7 +99,7 @@ func (b *bump) withScala(name string) string {
 	})
 }
 
-var scalaSuffix = pattern(`_2\.1[0-2]\b`)
+var scalaSuffix = lazy.Regexp(`_2\.1[0-2]\b`)
 
 // moveSuffixes moves the Scala suffix of Spark's modules and of the project's own.
 func (b *bump) moveSuffixes() {

@@ -6,12 +6,13 @@ import (
 
 	"sparklift/build/internal/traced"
 	"sparklift/internal/edit"
+	"sparklift/internal/lazy"
 	"sparklift/internal/spark"
 )
 
 var (
-	sparkVariable = pattern(`(?i)^(apache[._-]?)?spark([._-]?(binary|major|minor|compat|short|base|release|full|version|ver))*$`)
-	scalaVariable = pattern(`(?i)^scala([._-]?(binary|bin|major|minor|compat|short|base|tools|main|full|lang|library|version|ver))+$`)
+	sparkVariable = lazy.Regexp(`(?i)^(apache[._-]?)?spark([._-]?(binary|major|minor|compat|short|base|release|full|version|ver))*$`)
+	scalaVariable = lazy.Regexp(`(?i)^scala([._-]?(binary|bin|major|minor|compat|short|base|tools|main|full|lang|library|version|ver))+$`)
 )
 
 func isSparkVariable(name string) bool {
@@ -54,7 +55,7 @@ func (b *bump) namesFolder(name string) bool {
 	return false
 }
 
-var jvmTarget = pattern(`-target:jvm-(1\.[5-7])\b`)
+var jvmTarget = lazy.Regexp(`-target:jvm-(1\.[5-7])\b`)
 
 func (b *bump) moveJava() {
 	release, _ := spark.ReleaseOf(b.target.Spark)

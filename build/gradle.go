@@ -8,6 +8,7 @@ import (
 	"sparklift/build/internal/script"
 	"sparklift/build/internal/traced"
 	"sparklift/internal/edit"
+	"sparklift/internal/lazy"
 )
 
 func (s *Set) readGradle(paths []string) (builds []*Build) {
@@ -75,7 +76,7 @@ func (s *Set) gradleReferences(root string, code *script.Script) (paths []string
 	return paths
 }
 
-var wrapperVersion = pattern(`(?m)^[^#\n]*distributionUrl.*gradle-(\d[\d.]*)-`)
+var wrapperVersion = lazy.Regexp(`(?m)^[^#\n]*distributionUrl.*gradle-(\d[\d.]*)-`)
 
 func (s *Set) readGradleWrapper(b *Build) {
 	if file, err := s.open(filepath.Join(b.Dir, "gradle", "wrapper", "gradle-wrapper.properties")); err == nil {
@@ -195,7 +196,7 @@ func mapNotation(s *script.Script, c *script.Cursor) (written script.Tokens, par
 	return written, combine(fields["group"], fields["name"], fields["version"])
 }
 
-var coordinateStart = pattern(`^[A-Za-z][\w.-]*:[\w.?-]+(:|$)`)
+var coordinateStart = lazy.Regexp(`^[A-Za-z][\w.-]*:[\w.?-]+(:|$)`)
 
 // stringNotation reads "group:name:version:classifier@type".
 func stringNotation(coordinate traced.Expr) func() []library {

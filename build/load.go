@@ -16,6 +16,7 @@ import (
 
 	"sparklift/build/internal/traced"
 	"sparklift/internal/edit"
+	"sparklift/internal/lazy"
 	"sparklift/internal/lint"
 	"sparklift/internal/source"
 	"sparklift/internal/spark"
@@ -241,7 +242,7 @@ func part(of traced.Place, match []int, group int) traced.Place {
 	return of.File.At(edit.Span{Start: of.Start + match[2*group], End: of.Start + match[2*group+1]})
 }
 
-var propertyLine = pattern(`^\s*([^#!\s=:][^\s=:]*)\s*[=:\s]\s*(\S+)\s*$`)
+var propertyLine = lazy.Regexp(`^\s*([^#!\s=:][^\s=:]*)\s*[=:\s]\s*(\S+)\s*$`)
 
 // properties yields the one-word values of a properties file, which no library gives with their places.
 func properties(file *traced.File) iter.Seq2[string, traced.Place] {

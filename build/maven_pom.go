@@ -10,6 +10,7 @@ import (
 
 	"sparklift/build/internal/traced"
 	"sparklift/internal/edit"
+	"sparklift/internal/lazy"
 	"sparklift/jarmap"
 )
 
@@ -35,7 +36,7 @@ type profile struct {
 	properties map[string][]*element
 }
 
-var versionedProfile = pattern(`(?i)(spark|scala|cdh|cdp|hdp|emr|hadoop|^v?)[-_.]?\d`)
+var versionedProfile = lazy.Regexp(`(?i)(spark|scala|cdh|cdp|hdp|emr|hadoop|^v?)[-_.]?\d`)
 
 // keptFor returns the id of a profile that is there to build for another version, such as spark-2.3.
 func keptFor(id string) string {

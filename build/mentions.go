@@ -8,23 +8,24 @@ import (
 
 	"sparklift/build/internal/traced"
 	"sparklift/internal/edit"
+	"sparklift/internal/lazy"
 	"sparklift/internal/rules"
 	"sparklift/internal/spark"
 )
 
 var (
-	deadRepository = pattern(`(?i)\bbintray\.com|\bjcenter(\(\)|Repo)|\bbintray(Ivy)?Repo\b|central\.maven\.org|http://repo1?\.maven\.(apache\.)?org|scala-tools\.org/repo|artifactoryonline\.com|repo\.spray\.cc`)
+	deadRepository = lazy.Regexp(`(?i)\bbintray\.com|\bjcenter(\(\)|Repo)|\bbintray(Ivy)?Repo\b|central\.maven\.org|http://repo1?\.maven\.(apache\.)?org|scala-tools\.org/repo|artifactoryonline\.com|repo\.spray\.cc`)
 	// The options that the compilers of Spark 3.5 and 4.1 refuse.
-	goneFrom212 = pattern(`-(Yinline-warnings|Yinline|Yclosure-elim|Yconst-opt|Ydead-code|Ybackend:GenBCode|make:transitive)\b`)
-	goneFrom213 = pattern(`-(Ypartial-unification|Yno-adapted-args|Ywarn-(adapted-args|inaccessible|infer-any|nullary-override|nullary-unit|unused-import)|` +
+	goneFrom212 = lazy.Regexp(`-(Yinline-warnings|Yinline|Yclosure-elim|Yconst-opt|Ydead-code|Ybackend:GenBCode|make:transitive)\b`)
+	goneFrom213 = lazy.Regexp(`-(Ypartial-unification|Yno-adapted-args|Ywarn-(adapted-args|inaccessible|infer-any|nullary-override|nullary-unit|unused-import)|` +
 		`Xlint:(by-name-right-associative|unsound-match|nullary-override)|Xmax-classfile-name)\b`)
-	scalaInName  = pattern(`(?:[a-z0-9}]_|scala[-_/]?)(2\.1[0-2])\b`)
-	sparkInLine  = pattern(`(?i)spark(?:[-_. ]?(?:ver(?:sion)?|home|release))?["']?\s*(?:[-_=:/ ]\s*|==)?["'\[v]*([123]\.\d)(?:\.\d+)?\b`)
-	scalaInLine  = pattern(`(?i)(?:scala(?:[-_. ]?(?:binary|compat))?(?:[-_. ]?ver(?:sion)?)?["']?\s*[-_=: ]?\s*["'\[]*|\+\+|[a-z]_)(2\.1[0-2])\b`)
-	javaInLine   = pattern(`(?i)(?:(?:open|oracle)jdk|java[-_]version|temurin|corretto)["']?\s*[-:=]?\s*["']?(?:1\.)?(7|8|11)\b`)
-	listHeading  = pattern(`(?i)^[\s-]*["']?[\w.-]*(spark|scala)[\w.-]*["']?:\s*$`)
-	listedNumber = pattern(`^\s*-\s*["']?(\d\.\d+)\b`)
-	lockedSpark  = pattern(`(?:"pyspark": \{[^}]*"version": "==|name = "pyspark"\s[^\[]*?version = "|name: pyspark\s+version: '?|org\.apache\.spark:[\w.-]+:|"org\.apache\.spark",[^}]*"version" ?: "|^pyspark==)(\d\.\d+)`)
+	scalaInName  = lazy.Regexp(`(?:[a-z0-9}]_|scala[-_/]?)(2\.1[0-2])\b`)
+	sparkInLine  = lazy.Regexp(`(?i)spark(?:[-_. ]?(?:ver(?:sion)?|home|release))?["']?\s*(?:[-_=:/ ]\s*|==)?["'\[v]*([123]\.\d)(?:\.\d+)?\b`)
+	scalaInLine  = lazy.Regexp(`(?i)(?:scala(?:[-_. ]?(?:binary|compat))?(?:[-_. ]?ver(?:sion)?)?["']?\s*[-_=: ]?\s*["'\[]*|\+\+|[a-z]_)(2\.1[0-2])\b`)
+	javaInLine   = lazy.Regexp(`(?i)(?:(?:open|oracle)jdk|java[-_]version|temurin|corretto)["']?\s*[-:=]?\s*["']?(?:1\.)?(7|8|11)\b`)
+	listHeading  = lazy.Regexp(`(?i)^[\s-]*["']?[\w.-]*(spark|scala)[\w.-]*["']?:\s*$`)
+	listedNumber = lazy.Regexp(`^\s*-\s*["']?(\d\.\d+)\b`)
+	lockedSpark  = lazy.Regexp(`(?:"pyspark": \{[^}]*"version": "==|name = "pyspark"\s[^\[]*?version = "|name: pyspark\s+version: '?|org\.apache\.spark:[\w.-]+:|"org\.apache\.spark",[^}]*"version" ?: "|^pyspark==)(\d\.\d+)`)
 )
 
 // mentions reports what the text of the build files says beyond the model.
@@ -58,7 +59,7 @@ func (i inspection) mentions() {
 }
 
 // search reports each match in the live part of a line, with its first group. A line without any of the hints has none.
-func (i inspection) search(line traced.Place, re pat, hints []string, report func(at traced.Place, group string)) {
+func (i inspection) search(line traced.Place, re lazy.Pattern, hints []string, report func(at traced.Place, group string)) {
 	text := line.Source()
 	if !slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(text, hint) }) {
 		return
@@ -83,7 +84,7 @@ func (i inspection) staleVariables() {
 	}
 }
 
-var aboutTheTool = pattern(`(?i)scalafix|classpath|zinc|plugin|<module>|\bcase\b|==`)
+var aboutTheTool = lazy.Regexp(`(?i)scalafix|classpath|zinc|plugin|<module>|\bcase\b|==`)
 
 func deadRepositoryRemedy(line string) string {
 	if strings.Contains(line, "spark-packages") {
@@ -184,7 +185,7 @@ func (i inspection) ciFile(file *traced.File) {
 		text, _, _ := strings.Cut(line.Source(), "#")
 		searches := []struct {
 			what string
-			re   pat
+			re   lazy.Pattern
 		}{{"Spark", sparkInLine}, {"Scala", scalaInLine}, {"Java", javaInLine}, {heading, listedNumber}}
 		if match := listHeading().FindStringSubmatch(text); match != nil {
 			heading = "S" + strings.ToLower(match[1][1:])

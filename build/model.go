@@ -6,15 +6,14 @@ package build
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"sparklift/build/internal/script"
 	"sparklift/build/internal/traced"
 	"sparklift/internal/edit"
+	"sparklift/internal/lazy"
 	"sparklift/internal/spark"
 	"sparklift/jarmap"
 )
@@ -199,7 +198,7 @@ func (l library) mapping(c jarmap.Coordinate, to spark.Version) jarmap.ArtifactM
 	return m
 }
 
-var fullScalaSuffix = pattern(`_2\.1\d\.\d+$`)
+var fullScalaSuffix = lazy.Regexp(`_2\.1\d\.\d+$`)
 
 // addDependency files a dependency, or the Scala version that it really is.
 func (b *Build) addDependency(d *dependency) {
@@ -272,14 +271,7 @@ func sparkRange(declarations []declaration) (oldest, newest spark.Version) {
 
 func (b *Build) usesSpark() bool { return len(b.sparks()) > 0 }
 
-// pat is a regular expression that is compiled when it is first used.
-type pat func() *regexp.Regexp
-
-func pattern(expression string) pat {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
-var leadingVersion = pattern(`^[\[(]?(\d{1,2}\.\d{1,2}(?:\.\d{1,3})?)(?:\D|$)`)
+var leadingVersion = lazy.Regexp(`^[\[(]?(\d{1,2}\.\d{1,2}(?:\.\d{1,3})?)(?:\D|$)`)
 
 // sparkVersion reads the start of 2.4.8, 2.4.0-cdh6.3.2, 2.4.+ or [2.4,3), and is zero for other text.
 func sparkVersion(text string) spark.Version {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sparklift/internal/edit"
+	"sparklift/internal/lazy"
 )
 
 // addToMaven adds a profile, so that the build is as it was unless the profile is named.
@@ -68,7 +69,7 @@ func (in *installation) mavenSemanticDB() string {
 	return tag("plugin", plugin, tag("configuration", tag("scalaVersion", in.neededScala), compilerPlugins))
 }
 
-var scalafixMavenPlugin = pattern(`<artifactId>\s*(scalafix-maven-plugin[^<\s]*)`)
+var scalafixMavenPlugin = lazy.Regexp(`<artifactId>\s*(scalafix-maven-plugin[^<\s]*)`)
 
 // mavenScalafix adds the rules to the build's own scalafix, or brings one. It loads them into its own Scala, so that must be 2.12.
 func (in *installation) mavenScalafix() string {

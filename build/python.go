@@ -11,6 +11,7 @@ import (
 
 	"sparklift/build/internal/script"
 	"sparklift/build/internal/traced"
+	"sparklift/internal/lazy"
 	"sparklift/internal/spark"
 )
 
@@ -53,7 +54,7 @@ func (s *Set) readPython(paths []string) (builds []*Build) {
 	return builds
 }
 
-var includeOption = pattern(`(?m)^\W*-(?:r|c|-requirement|-constraint)[ =]*([\w./-]+\.(?:txt|in|pip))\b`)
+var includeOption = lazy.Regexp(`(?m)^\W*-(?:r|c|-requirement|-constraint)[ =]*([\w./-]+\.(?:txt|in|pip))\b`)
 
 // includedRequirements returns the files that "-r" and "-c" name, whatever they are called.
 func (s *Set) includedRequirements(path string) (paths []string) {
@@ -92,7 +93,7 @@ func (s *Set) readPythonFile(b *Build, path string) {
 }
 
 // The name, and what follows it up to a marker, an option or a comment.
-var requirementText = pattern(`(?i)(?:^|[\s"'=:,;])((pyspark[-_]stubs|pyspark|py4j|delta[-_]spark|pandas|pyarrow|python_requires|python|openjdk)` +
+var requirementText = lazy.Regexp(`(?i)(?:^|[\s"'=:,;])((pyspark[-_]stubs|pyspark|py4j|delta[-_]spark|pandas|pyarrow|python_requires|python|openjdk)` +
 	`(?:\[[^\]]*\])?(?:[\s(=,|]*(?:[<>=!~^]=*\s*|\s)\d[\w.*+]*(?:=\w+)?)*)(?:$|[\s"';),\\])`)
 
 func (b *Build) require(name string, s setting, hashed bool) {
@@ -143,7 +144,7 @@ func (b *Build) readRequirementString(s *script.Script, c *script.Cursor) {
 	}
 }
 
-var requirementStart = pattern(`(?i)^\s*(pyspark[-_]stubs|pyspark|py4j|delta[-_]spark|pandas|pyarrow)(?:\[[^\]]*\])?[\s(]*[<>=!~]`)
+var requirementStart = lazy.Regexp(`(?i)^\s*(pyspark[-_]stubs|pyspark|py4j|delta[-_]spark|pandas|pyarrow)(?:\[[^\]]*\])?[\s(]*[<>=!~]`)
 
 // readPythonTOML reads the lists of PEP 621, and the tables of Poetry and Pipenv.
 func (b *Build) readPythonTOML(s *script.Script) {

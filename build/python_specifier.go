@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sparklift/internal/edit"
+	"sparklift/internal/lazy"
 	"sparklift/internal/spark"
 	"sparklift/jarmap"
 )
@@ -19,7 +20,7 @@ type clause struct {
 
 type specifier []clause
 
-var specifierClause = pattern(`(^|[<>=!~^]=*|\s)\s*v?((\d[\w.*+]*)(?:=\w+)?)`)
+var specifierClause = lazy.Regexp(`(^|[<>=!~^]=*|\s)\s*v?((\d[\w.*+]*)(?:=\w+)?)`)
 
 // parseSpecifier reads the clauses of "pyspark>=2.4,<3", or of the same without the name.
 func parseSpecifier(text string) (spec specifier) {

@@ -13,16 +13,17 @@ import (
 
 	"sparklift/build/internal/traced"
 	"sparklift/internal/edit"
+	"sparklift/internal/lazy"
 	"sparklift/internal/lint"
 	"sparklift/internal/rules"
 )
 
 var (
-	colourCode = pattern(`\x1b\[[0-9;]*[A-Za-z]`)
+	colourCode = lazy.Regexp(`\x1b\[[0-9;]*[A-Za-z]`)
 	// scalac and javac, bare or behind the prefix of sbt, Maven or Gradle.
-	compileError = pattern(`^(?:\[(?i:error)\] +(?:\[Error\] +)?(\S.*?\.(?:scala|java|sbt))|(/.+?\.(?:scala|java|sbt)))[:\[]+(\d+)[\d:,\]]*\s*(error: )?(.+)`)
-	notResolved  = pattern(`(?:Error downloading|Could not find(?: artifact)?|Could not resolve|Failure to find|unresolved dependency:) ([\w.-]+)[:#]([\w.-]+)[:;](?:jar:|pom:)?([\w.+-]*\w)`)
-	errorLine    = pattern(`(?m)^(?:\[(?i:error)\] +(\S.*)|\* What went wrong:\s+(.*(?:\n> .*)?))`)
+	compileError = lazy.Regexp(`^(?:\[(?i:error)\] +(?:\[Error\] +)?(\S.*?\.(?:scala|java|sbt))|(/.+?\.(?:scala|java|sbt)))[:\[]+(\d+)[\d:,\]]*\s*(error: )?(.+)`)
+	notResolved  = lazy.Regexp(`(?:Error downloading|Could not find(?: artifact)?|Could not resolve|Failure to find|unresolved dependency:) ([\w.-]+)[:#]([\w.-]+)[:;](?:jar:|pom:)?([\w.+-]*\w)`)
+	errorLine    = lazy.Regexp(`(?m)^(?:\[(?i:error)\] +(\S.*)|\* What went wrong:\s+(.*(?:\n> .*)?))`)
 )
 
 // Verify compiles each JVM build that uses Spark, tests included, with its own tool. It returns

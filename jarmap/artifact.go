@@ -4,13 +4,13 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"sparklift/internal/lazy"
 	"sparklift/internal/spark"
 )
 
@@ -125,7 +125,7 @@ func (r artifactRow) apply(c Coordinate, to spark.Version) ArtifactMapping {
 	return m
 }
 
-var sparkInVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`spark[-_]?(\d\.\d)`) })
+var sparkInVersion = lazy.Regexp(`spark[-_]?(\d\.\d)`)
 
 // sparkNamedIn reads the Spark that a version such as 2.0.7-spark-3.5 is built for.
 func sparkNamedIn(version string) (spark.Version, bool) {

@@ -7,22 +7,19 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
-)
 
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
+	"sparklift/internal/lazy"
+)
 
 var (
 	// scalaMark is _2.11, scala-2.11 or s_2.11, but no library's own version such as _2.11.3.
-	scalaMark = lazyPattern(`(?i)(_|scala[-.]?)(2\.1[0-3])($|[^\d.]|\.\D)`)
+	scalaMark = lazy.Regexp(`(?i)(_|scala[-.]?)(2\.1[0-3])($|[^\d.]|\.\D)`)
 	// sparkMark is spark2, spark24, spark-2.4 or spark_2.4.6.
-	sparkMark = lazyPattern(`(?i)(spark[-_.]?)([234]\.\d(?:\.\d+)?|[234]\d{0,2})($|[^\d.]|\.\D)`)
+	sparkMark = lazy.Regexp(`(?i)(spark[-_.]?)([234]\.\d(?:\.\d+)?|[234]\d{0,2})($|[^\d.]|\.\D)`)
 	// bareVersion may be Spark's, as in spark-avro_2.11-2.4.6, or the library's own.
-	bareVersion = lazyPattern(`([-_])([234]\.\d\.\d+)($|[^\d.]|\.\D)`)
+	bareVersion = lazy.Regexp(`([-_])([234]\.\d\.\d+)($|[^\d.]|\.\D)`)
 	// projectEnd is where a project's name ends in the name of its jar.
-	projectEnd = lazyPattern(`_2\.1[0-3]|-assembly|[-_]\d+\.|$`)
+	projectEnd = lazy.Regexp(`_2\.1[0-3]|-assembly|[-_]\d+\.|$`)
 )
 
 // replaceMarks rewrites the second of the three groups of each match.

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"strings"
+
+	"sparklift/internal/lazy"
 )
 
 // listingLine is a file in the output of `hadoop fs -ls`. Object stores leave the owner and the group empty.
-var listingLine = lazyPattern(`^-\S{9,10} .*?(\d+ \d{4}-\d\d-\d\d \d\d:\d\d) (.+)$`)
+var listingLine = lazy.Regexp(`^-\S{9,10} .*?(\d+ \d{4}-\d\d-\d\d \d\d:\d\d) (.+)$`)
 
 func (r *Remote) listWithHadoop(ctx context.Context, names []location) (files []listed, err error) {
 	if r.Hadoop == nil {

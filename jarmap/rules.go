@@ -7,9 +7,10 @@ import (
 	"strings"
 
 	"sparklift/internal/config"
+	"sparklift/internal/lazy"
 )
 
-var wildcard = lazyPattern(`\*\*?`)
+var wildcard = lazy.Regexp(`\*\*?`)
 
 // applyRule returns what a [[jars]] rule makes of text. Each * or ** in new stands for what the same one in match took.
 func applyRule(match, replacement, text string) (string, bool) {

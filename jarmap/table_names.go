@@ -5,12 +5,14 @@ import (
 	"path"
 	"strings"
 	"sync"
+
+	"sparklift/internal/lazy"
 )
 
 var (
 	// artifactFile is artifact-version.jar. Ivy, which fetches --packages, puts group_ before that.
-	artifactFile = lazyPattern(`^(?:([a-z]+(?:\.[a-z][\w-]*?)+)_)?([a-zA-Z].*?_2\.1[0-3]|[a-zA-Z].*?)-(\d.*)\.jar$`)
-	groupName    = lazyPattern(`[a-z][\w.-]*`)
+	artifactFile = lazy.Regexp(`^(?:([a-z]+(?:\.[a-z][\w-]*?)+)_)?([a-zA-Z].*?_2\.1[0-3]|[a-zA-Z].*?)-(\d.*)\.jar$`)
+	groupName    = lazy.Regexp(`[a-z][\w.-]*`)
 )
 
 // tableGroups lists the groups that the artifact table knows, since a jar's name rarely holds its own.

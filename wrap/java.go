@@ -4,11 +4,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"sparklift/internal/lazy"
 )
 
 // Java returns the program that runs the installation's JVMs, unless its spark-env.sh names another.
@@ -66,7 +66,7 @@ func (i *Installation) scriptSets(variable string) bool {
 	return false
 }
 
-var javaFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|\s+)-XX:[+-]?(\w+)(?:=[^\s"']*)?`) })
+var javaFlag = lazy.Regexp(`(?:^|\s+)-XX:[+-]?(\w+)(?:=[^\s"']*)?`)
 
 // javaRefuses reports whether a release of Java will not start with a flag that tuned or logged Java 8's garbage collectors.
 func javaRefuses(release int, flag string) bool {

@@ -2,10 +2,10 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"sparklift/internal/lazy"
 )
 
 // Mask stands where a secret was.
@@ -16,14 +16,10 @@ const secretWords = `secret|passw(?:or)?d|passphrase|pwd|token|credential|author
 	`(?:access|account|api|private|encryption|sas|auth|license)[._-]?key|\.sas\.|(?:\b|_)(?:sig|pass)\b`
 
 var (
-	secretName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + secretWords) })
+	secretName = lazy.Regexp(`(?i)` + secretWords)
 	// A password may hold slashes, as S3's keys do; a port cannot be one.
-	userInfo = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(://[^\s/:@,]*:)(?:[^\s/]*|\d*[^\s\d/,][^\s@,]*)@|(https?://)[^\s/:@,]+@|(jdbc:oracle:\w+:\w+/)[^\s@]+@`)
-	})
-	assignment = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)((?:` + secretWords + `)[\w.-]*(?:=|"\s*:\s*))(?:"[^"]*"|'[^']*'|[^\s&;"']+)`)
-	})
+	userInfo   = lazy.Regexp(`(://[^\s/:@,]*:)(?:[^\s/]*|\d*[^\s\d/,][^\s@,]*)@|(https?://)[^\s/:@,]+@|(jdbc:oracle:\w+:\w+/)[^\s@]+@`)
+	assignment = lazy.Regexp(`(?i)((?:` + secretWords + `)[\w.-]*(?:=|"\s*:\s*))(?:"[^"]*"|'[^']*'|[^\s&;"']+)`)
 )
 
 // IsSecret reports whether a setting, variable or option of this name holds a secret.

@@ -3,11 +3,10 @@ package rules
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 
 	"sparklift/internal/edit"
+	"sparklift/internal/lazy"
 	"sparklift/internal/lint"
 	"sparklift/internal/spark"
 	"sparklift/jarmap"
@@ -41,7 +40,7 @@ var oldPackage = &lint.Rule{
 	},
 }
 
-var scalaInFileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`_(2\.1[0-3])(?:-.*)?\.jar$`) })
+var scalaInFileName = lazy.Regexp(`_(2\.1[0-3])(?:-.*)?\.jar$`)
 
 func otherScala(p *lint.Pass, name, has, needs string) string {
 	return fmt.Sprintf("%s is built for Scala %s, and Spark %s runs on Scala %s", name, has, p.To.Line(), needs)

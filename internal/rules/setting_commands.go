@@ -4,12 +4,11 @@ import (
 	"bytes"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"sparklift/internal/edit"
+	"sparklift/internal/lazy"
 	"sparklift/internal/syntax"
 )
 
@@ -84,14 +83,10 @@ func (r *commandReader) readString(content edit.Span, doubtful bool) {
 }
 
 var (
-	sparkProgram = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(?:\$\{?)?(?:spark[23]?[-_]?(?:submit|shell|sql)\w*|pyspark[23]?|sparkR|run-example|start-thriftserver\.sh)\}?$`)
-	})
+	sparkProgram = lazy.Regexp(`(?i)^(?:\$\{?)?(?:spark[23]?[-_]?(?:submit|shell|sql)\w*|pyspark[23]?|sparkR|run-example|start-thriftserver\.sh)\}?$`)
 	// application matches the jar or script, after which the words are its own.
-	application = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^[^-].*(?:\.(?:jar|py|r)|(?:jar|app|application|script|job|main)(?:_?(?:file|path|name))?\}?)$`)
-	})
-	variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\$(?:(\w+)|\{(\w+)(?::?[-=]([^}]*))?\})$`) })
+	application = lazy.Regexp(`(?i)^[^-].*(?:\.(?:jar|py|r)|(?:jar|app|application|script|job|main)(?:_?(?:file|path|name))?\}?)$`)
+	variable    = lazy.Regexp(`^\$(?:(\w+)|\{(\w+)(?::?[-=]([^}]*))?\})$`)
 )
 
 func (r *commandReader) read(line commandLine) {

@@ -2,12 +2,11 @@ package source
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"sparklift/internal/edit"
+	"sparklift/internal/lazy"
 )
 
 // IsNotebook reports whether a file of the language is a Jupyter notebook or a Databricks source export.
@@ -99,7 +98,7 @@ func startsQuery(word string) bool {
 	return slices.Contains([]string{"select", "with", "insert", "create", "set", "alter", "drop", "cache", "from"}, strings.ToLower(word))
 }
 
-var scalaLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*(?:va[lr] |import org\.)`) })
+var scalaLine = lazy.Regexp(`(?m)^\s*(?:va[lr] |import org\.)`)
 
 // magicLanguage returns the language of a cell that a magic opens, or zero for one that holds no Spark code.
 func (n *notebook) magicLanguage(name string, args []string, body []byte) (language Language, known bool) {

@@ -2,26 +2,19 @@ package source
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
-	"sync"
 
 	"sparklift/internal/edit"
+	"sparklift/internal/lazy"
 )
 
 var (
 	// escape matches a line magic or a shell escape, whose result may be assigned.
-	escape = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^([ \t]*)([\w., ()*]+=[ \t]*)?(!!?|%[A-Za-z]\w*)`)
-	})
+	escape = lazy.Regexp(`^([ \t]*)([\w., ()*]+=[ \t]*)?(!!?|%[A-Za-z]\w*)`)
 	// timed matches the options of the magics that run the rest of their line.
-	timed = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^%(?:time|timeit|prun|memit)\b(?:\s+-[a-z](?:\s*\d+)?)*\s*`)
-	})
+	timed = lazy.Regexp(`^%(?:time|timeit|prun|memit)\b(?:\s+-[a-z](?:\s*\d+)?)*\s*`)
 	// notPython matches requests for help, and the magics that IPython takes without their sign.
-	notPython = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^([ \t]*)(?:\?\??[\w.*]+|[\w.*]+\?\??|(?:pip|conda|cd|ls|cat|rm|mkdir) +[\w~/"'.-][^=(]*)\s*$`)
-	})
+	notPython = lazy.Regexp(`^([ \t]*)(?:\?\??[\w.*]+|[\w.*]+\?\??|(?:pip|conda|cd|ls|cat|rm|mkdir) +[\w~/"'.-][^=(]*)\s*$`)
 )
 
 // addCode adds a cell of code, with something harmless in place of each line that only the kernel understands.

@@ -2,13 +2,12 @@ package syntax
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
-	"sync"
 
 	sh "mvdan.cc/sh/v3/syntax"
 
 	"sparklift/internal/edit"
+	"sparklift/internal/lazy"
 	"sparklift/internal/source"
 )
 
@@ -99,9 +98,7 @@ func splitScript(text []byte) *Script {
 	return script
 }
 
-var looseWord = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:\\"(?:[^\\"]|\\[^"])*\\"|"[^"]*"|'[^']*'|\\[^\\nt\r\n]|[^\s\\;|&])+|\\[\\nt]`)
-})
+var looseWord = lazy.Regexp(`(?:\\"(?:[^\\"]|\\[^"])*\\"|"[^"]*"|'[^']*'|\\[^\\nt\r\n]|[^\s\\;|&])+|\\[\\nt]`)
 
 // ShellWords splits a command line that stands inside a string, as it is written there. Such
 // text is often a piece of a command, or holds another language's holes, so no grammar fits it.

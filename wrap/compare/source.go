@@ -6,11 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"sparklift/internal/lazy"
 	"sparklift/wrap/compare/files"
 )
 
@@ -92,4 +91,4 @@ func (s Source) find(fsys files.FS, maxPartitions int) (*files.Set, error) {
 	return set, err
 }
 
-var tableName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w+(\.\w+)+$`) })
+var tableName = lazy.Regexp(`^\w+(\.\w+)+$`)

@@ -4,10 +4,9 @@ import (
 	"bufio"
 	"io"
 	"os"
-	"regexp"
 	"strings"
-	"sync"
 
+	"sparklift/internal/lazy"
 	"sparklift/internal/redact"
 )
 
@@ -33,9 +32,7 @@ var accidents = [...]struct{ sign, cause string }{
 	{"PermissionError: [Errno 13]", "it was denied a file"},
 }
 
-var errorLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:Exception in thread "main" |Caused by: |: )?([\w.$]*(?:Exception|Error)\b.*)`)
-})
+var errorLine = lazy.Regexp(`^(?:Exception in thread "main" |Caused by: |: )?([\w.$]*(?:Exception|Error)\b.*)`)
 
 // readFailure returns the last error in a failed run's log, and the accident that the log shows, if any.
 func readFailure(path string) (lastError, accident string) {

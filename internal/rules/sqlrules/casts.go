@@ -2,11 +2,10 @@ package sqlrules
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"sparklift/internal/lazy"
 	"sparklift/internal/lint"
 	"sparklift/internal/syntax/sql"
 )
@@ -14,7 +13,7 @@ import (
 // zoneAfterTime matches the zones that Spark 2 could not read after a time: all but Z and +01:00.
 const zoneAfterTime = ":[0-9.]+( +[A-Za-z+-]|[A-Za-z][A-Za-z]|[+-][0-9][0-9][0-9])"
 
-var unreadZone = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(zoneAfterTime) })
+var unreadZone = lazy.Regexp(zoneAfterTime)
 
 // conversions returns the casts, and the calls that are casts.
 func (p *pass) conversions() []*sql.Node {

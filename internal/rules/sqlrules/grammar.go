@@ -1,12 +1,11 @@
 package sqlrules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"sparklift/internal/edit"
+	"sparklift/internal/lazy"
 	"sparklift/internal/lint"
 	"sparklift/internal/syntax/sql"
 )
@@ -92,7 +91,7 @@ var comments = rule{
 	},
 }
 
-var longEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[^\\])(\\\\)*\\U[0-9a-fA-F]{8}`) })
+var longEscape = lazy.Regexp(`(^|[^\\])(\\\\)*\\U[0-9a-fA-F]{8}`)
 
 var stringEscapes = rule{
 	id: "string-literal", severity: lint.Warning, since: "3.2", again: "4.1",

@@ -3,11 +3,10 @@ package sqlrules
 import (
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"sparklift/internal/lazy"
 	"sparklift/internal/lint"
 	"sparklift/internal/syntax/sql"
 )
@@ -15,7 +14,7 @@ import (
 // The mode keeps Spark from pruning the other fields, and with them the check.
 const soundRecord = "IF(from_json(?1, ?2, map('mode', 'PERMISSIVE'))._corrupt_record IS NULL, ?0, NULL)"
 
-var charType = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(var)?char\s*\(\s*\d+\s*\)`) })
+var charType = lazy.Regexp(`(?i)\b(var)?char\s*\(\s*\d+\s*\)`)
 
 var jsonRecord = rule{
 	id: "from-json-record", severity: lint.Note, since: "3.0", code: "from_json",

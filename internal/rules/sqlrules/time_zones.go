@@ -1,18 +1,15 @@
 package sqlrules
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"sparklift/internal/lazy"
 	"sparklift/internal/lint"
 	"sparklift/internal/spark"
 	"sparklift/internal/syntax/sql"
 )
 
-var zoneOffset = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(GMT|UTC|UT|)[+-](0?\d|1[0-8]|(?:0\d|1[0-8])[0-5]\d|(?:0?\d|1[0-8]):[0-5]?\d(?::[0-5]\d)?)$`)
-})
+var zoneOffset = lazy.Regexp(`^(GMT|UTC|UT|)[+-](0?\d|1[0-8]|(?:0\d|1[0-8])[0-5]\d|(?:0?\d|1[0-8]):[0-5]?\d(?::[0-5]\d)?)$`)
 
 var timeZone = rule{
 	id: "time-zone-name", severity: lint.Error, since: "3.0", code: "from_utc_timestamp,to_utc_timestamp",

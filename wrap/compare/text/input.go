@@ -7,15 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
-	"sync"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"sparklift/internal/lazy"
 	"sparklift/wrap/compare/data"
 	"sparklift/wrap/compare/files"
 )
@@ -39,7 +38,7 @@ func (guessError) Is(target error) bool { return target == ErrGuess }
 var errEnough = errors.New("enough was read")
 
 // sparkFileName matches the names that Spark's own writers give.
-var sparkFileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^part-\d{5,}-[0-9a-f]{8}-[0-9a-f-]{27}[-.]`) })
+var sparkFileName = lazy.Regexp(`^part-\d{5,}-[0-9a-f]{8}-[0-9a-f-]{27}[-.]`)
 
 func encodingOf(options map[string]string) (encoding.Encoding, error) {
 	name := options["encoding"] + options["charset"]
