@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"sparklift/internal/process"
 	"sparklift/jarmap"
 )
 
@@ -91,14 +92,7 @@ func (s *Set) ScalafixCommand() string {
 	if len(builds) == 0 {
 		return ""
 	}
-	words := []string{commandOf(builds[0].Tool)}
-	for _, arg := range builds[0].scalafixArgs() {
-		if strings.Contains(arg, " ") {
-			arg = "'" + arg + "'"
-		}
-		words = append(words, arg)
-	}
-	return strings.Join(words, " ")
+	return commandOf(builds[0].Tool) + " " + process.ShellWords(builds[0].scalafixArgs()...)
 }
 
 // runnable returns the JVM builds that use Spark, and of two in one folder the first.

@@ -93,17 +93,8 @@ func alsoIn[T any](items, others []T, key func(T) any) []T {
 
 // selection returns a test for whether a path in the tree lies at or below one of paths.
 func (g Gate) selection(paths []string) func(string) bool {
-	named := map[string]bool{}
-	for _, path := range paths {
-		named[edit.RealPath(path)] = true
-	}
-	return func(inTree string) bool {
-		path := g.absoluteInTree(inTree)
-		for !named[path] && path != filepath.Dir(path) {
-			path = filepath.Dir(path)
-		}
-		return len(paths) == 0 || named[path]
-	}
+	isNamed := edit.WithinAny(paths)
+	return func(inTree string) bool { return len(paths) == 0 || isNamed(g.absoluteInTree(inTree)) }
 }
 
 // addedBy reads all changes, selected or not, since a line may have moved out of any of them.

@@ -7,11 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/google/renameio/v2"
 
 	"sparklift/internal/edit"
+	"sparklift/internal/process"
 )
 
 const (
@@ -44,7 +44,7 @@ exec "$sparklift" hook run
 func (r *Repository) HookPath() string { return filepath.Join(r.hooksDir, "pre-commit") }
 
 func scriptFor(binary string) []byte {
-	return fmt.Appendf(nil, script, marker, keptSuffix, "'"+strings.ReplaceAll(binary, "'", `'\''`)+"'")
+	return fmt.Appendf(nil, script, marker, keptSuffix, process.ShellWords(binary))
 }
 
 // Install makes git run the sparklift at binary before each commit, after any hook that is there.

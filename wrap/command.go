@@ -43,11 +43,11 @@ type Change struct {
 }
 
 // JobFor returns the configuration for a job, with SPARKLIFT_MODE and the default state_dir applied.
-func JobFor(cfg *config.Config, line *CommandLine) (config.Job, error) {
-	job := cfg.ForJob(line.JobName())
+func JobFor(cfg *config.Config, name string) (config.Job, error) {
+	job := cfg.ForJob(name)
 	job.StateDir = cmp.Or(job.StateDir, DefaultStateDir())
-	if name := os.Getenv("SPARKLIFT_MODE"); name != "" {
-		if err := job.Mode.UnmarshalText([]byte(name)); err != nil {
+	if mode := os.Getenv("SPARKLIFT_MODE"); mode != "" {
+		if err := job.Mode.UnmarshalText([]byte(mode)); err != nil {
 			return job, fmt.Errorf("SPARKLIFT_MODE: %w", err)
 		}
 	}
@@ -111,7 +111,7 @@ func unchanged(cfg *config.Config, side Side, args []string) (*Command, error) {
 		return nil, err
 	}
 	c := &Command{CommandLine: Parse(args), Installation: installation, Program: installation.Bin("spark-submit"), checks: cfg.Check}
-	if c.Job, err = JobFor(cfg, c.CommandLine); err != nil {
+	if c.Job, err = JobFor(cfg, c.JobName()); err != nil {
 		return nil, err
 	}
 	c.Env = installation.Environment()

@@ -81,13 +81,7 @@ func (c *Command) Unset(key string) {
 
 // AddToList appends the items that a comma-separated setting lacks.
 func (c *Command) AddToList(key string, items ...string) {
-	list := c.List(key)
-	for _, item := range items {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	c.Set(key, strings.Join(list, ","))
+	c.Set(key, strings.Join(appendNew(c.List(key), items...), ","))
 }
 
 // AddJavaOptions appends options, quoting them, to a setting such as spark.driver.extraJavaOptions.

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"sparklift/internal/config"
+	"sparklift/internal/process"
 	"sparklift/internal/redact"
 	"sparklift/internal/report"
 )
@@ -71,21 +71,10 @@ func (c *Command) describe(out io.Writer, format report.Format) error {
 	for _, warning := range c.Warnings {
 		lines = append(lines, "# warning: "+warning)
 	}
-	for _, line := range append(lines, ShellWords(args...)) {
+	for _, line := range append(lines, process.ShellWords(args...)) {
 		if _, err := fmt.Fprintln(out, report.Printable(line)); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// ShellWords quotes words for a POSIX shell.
-func ShellWords(words ...string) string {
-	plain, quoted := regexp.MustCompile(`^[\w@%+=:,./-]+$`), slices.Clone(words)
-	for i, word := range words {
-		if !plain.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }

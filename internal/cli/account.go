@@ -16,14 +16,6 @@ import (
 	"sparklift/internal/upgrade"
 )
 
-// carryOut applies a plan, or shows it under --diff, and reports what is left for a person.
-func carryOut(c *cli.Context, plan *edit.Plan, left lint.Result) error {
-	if err := applyUnlessDiff(c, plan, nil); err != nil {
-		return err
-	}
-	return printAccount(c, plan, upgrade.Account{Result: left}, "")
-}
-
 // applyUnlessDiff writes a plan that was made without an error.
 func applyUnlessDiff(c *cli.Context, plan *edit.Plan, planning error) error {
 	if planning != nil || c.Bool("diff") {

@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"sparklift/internal/edit"
+	"sparklift/internal/upgrade"
 )
 
 func fixCommand() *cli.Command {
@@ -22,10 +23,10 @@ func fixCommand() *cli.Command {
 			}
 			var plan edit.Plan
 			left, err := project.Fix(c.Context, paths, policyOf(c), &plan)
-			if err != nil {
+			if err = applyUnlessDiff(c, &plan, err); err != nil {
 				return err
 			}
-			return carryOut(c, &plan, left)
+			return printAccount(c, &plan, upgrade.Account{Result: left}, "")
 		},
 	}
 }

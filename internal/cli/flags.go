@@ -21,7 +21,7 @@ func configFlag() cli.Flag {
 }
 
 func diffFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "diff", Usage: "print the changes and write nothing", DisableDefaultText: true}
+	return switchFlag("diff", "print the changes and write nothing")
 }
 
 func switchFlag(name, usage string) cli.Flag {
@@ -69,6 +69,14 @@ func installedConfig(named string) (*config.Config, error) {
 // requestedMigration reads flags over the configuration. From stays zero if neither names it.
 func requestedMigration(c *cli.Context, cfg *config.Config) (m spark.Migration, err error) {
 	m = spark.Migration{From: cfg.From.Version, To: cmp.Or(cfg.To.Version, spark.DefaultMigration().To)}
+	if m, err = withVersionFlags(c, m); err != nil {
+		return m, err
+	}
+	return m, m.Validate()
+}
+
+// withVersionFlags returns m with the versions that --from and --to name.
+func withVersionFlags(c *cli.Context, m spark.Migration) (_ spark.Migration, err error) {
 	for name, version := range map[string]*spark.Version{"from": &m.From, "to": &m.To} {
 		if c.IsSet(name) {
 			if *version, err = spark.ParseVersion(c.String(name)); err != nil {
@@ -76,7 +84,7 @@ func requestedMigration(c *cli.Context, cfg *config.Config) (m spark.Migration, 
 			}
 		}
 	}
-	return m, m.Validate()
+	return m, nil
 }
 
 // oneDir returns the command's only operand, which must be a folder, or the working folder.

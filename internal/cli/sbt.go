@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"sparklift/build"
+	"sparklift/internal/process"
 )
 
 // sbtCommand only documents the command; run takes it before any flag is parsed.
@@ -47,10 +48,7 @@ func runSbt(args []string) error {
 	}()
 	err = cmd.Wait()
 	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) {
-		if status := exit.Sys().(syscall.WaitStatus); status.Signaled() {
-			return exitStatus(128 + status.Signal())
-		}
-		return exitStatus(exit.ExitCode())
+		return exitStatus(process.ExitStatus(exit.ProcessState))
 	}
 	return err
 }

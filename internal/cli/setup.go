@@ -13,6 +13,7 @@ import (
 
 	"sparklift/internal/config"
 	"sparklift/internal/edit"
+	"sparklift/internal/process"
 	"sparklift/internal/report"
 	"sparklift/internal/spark"
 	"sparklift/wrap"
@@ -53,7 +54,7 @@ func runInstall(c *cli.Context) error {
 		}
 	default:
 		printLine("Installed. In the scheduler's environment, set:")
-		printLine("  export SPARK_HOME=%s", wrap.ShellWords(standIn.Dir))
+		printLine("  export SPARK_HOME=%s", process.ShellWords(standIn.Dir))
 		printLine(`  export PATH="$SPARK_HOME/bin:$PATH"`)
 	}
 	if cfg.Path == "" {
@@ -83,13 +84,9 @@ func initCommand() *cli.Command {
 }
 
 func runInit(c *cli.Context) error {
-	var from, to spark.Version
-	for name, version := range map[string]*spark.Version{"from": &from, "to": &to} {
-		if c.IsSet(name) {
-			if err := version.UnmarshalText([]byte(c.String(name))); err != nil {
-				return fmt.Errorf("--%s: %w", name, err)
-			}
-		}
+	asked, err := withVersionFlags(c, spark.Migration{})
+	if err != nil {
+		return err
 	}
 	path := cmp.Or(c.String("config"), config.InstalledPaths()[0])
 	var plan edit.Plan
@@ -98,7 +95,7 @@ func runInit(c *cli.Context) error {
 		return fmt.Errorf("%s exists; --diff shows what --force would write in its place", path)
 	}
 	found := setup.Discover(c.Args().Slice())
-	old, next, err := setup.Choose(found, from, to)
+	old, next, err := setup.Choose(found, asked.From, asked.To)
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ func runSubmit(configPath string, args []string) error {
 	if err != nil {
 		return err
 	}
-	job, err := wrap.JobFor(cfg, wrap.Parse(args))
+	job, err := wrap.JobFor(cfg, wrap.Parse(args).JobName())
 	if err != nil {
 		return err
 	}

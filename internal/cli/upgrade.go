@@ -11,6 +11,7 @@ import (
 
 	"sparklift/internal/edit"
 	"sparklift/internal/lint"
+	"sparklift/internal/process"
 	"sparklift/internal/spark"
 	"sparklift/internal/upgrade"
 )
@@ -97,10 +98,8 @@ func commandLine(project *upgrade.Project, account upgrade.Account, command stri
 	if m.To != spark.DefaultMigration().To {
 		words = append(words, "--to", m.To.String())
 	}
-	if dir := project.Dir; strings.ContainsAny(dir, " '\"$&;|<>()*?`\\") {
-		words = append(words, "'"+strings.ReplaceAll(dir, "'", `'\''`)+"'")
-	} else if dir != "." {
-		words = append(words, dir)
+	if project.Dir != "." {
+		words = append(words, process.ShellWords(project.Dir))
 	}
 	return strings.Join(words, " ")
 }

@@ -48,6 +48,20 @@ func Within(root, path string) bool {
 	return err == nil && filepath.IsLocal(relative)
 }
 
+// WithinAny returns a test for whether an absolute path, with no link in it to follow, lies at or below one of roots.
+func WithinAny(roots []string) func(real string) bool {
+	named := map[string]bool{}
+	for _, root := range roots {
+		named[RealPath(root)] = true
+	}
+	return func(real string) bool {
+		for !named[real] && real != filepath.Dir(real) {
+			real = filepath.Dir(real)
+		}
+		return named[real]
+	}
+}
+
 // Read returns the content that path will have once the plan is applied.
 func (p *Plan) Read(path string) ([]byte, error) {
 	real := RealPath(path)

@@ -1,6 +1,6 @@
 //go:build unix
 
-// Package process keeps what sparklift starts from outliving it.
+// Package process quotes commands, reads how they ended, and keeps them from outliving sparklift.
 package process
 
 import (

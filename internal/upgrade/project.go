@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -100,17 +99,10 @@ func (p *Project) survey(ctx context.Context, paths []string) (s survey) {
 			s.sources = append(s.sources, entry)
 		}
 	}
-	named := map[string]bool{}
-	for _, path := range paths {
-		named[edit.RealPath(path)] = true
-	}
+	isNamed := edit.WithinAny(paths)
 	s.inside = func(path string) bool {
 		real := edit.RealPath(path)
-		inGit := strings.Contains(real, "/.git/")
-		for !named[real] && real != filepath.Dir(real) {
-			real = filepath.Dir(real)
-		}
-		return named[real] && !inGit && !p.Walker.Exclude.Match(path)
+		return isNamed(real) && !strings.Contains(real, "/.git/") && !p.Walker.Exclude.Match(path)
 	}
 	return s
 }

@@ -125,7 +125,7 @@ func (t *trial) runConfined(ctx context.Context, c *wrap.Command, dir string, re
 	}
 	go watchDisks(ctx, cancel, append(folders, filepath.Dir(result.Log)))
 	_ = cmd.Wait() // the state says how it ended
-	result.ExitStatus = statusOf(cmd.ProcessState)
+	result.ExitStatus = process.ExitStatus(cmd.ProcessState)
 	return cmp.Or(context.Cause(ctx), requireRoom(0, folders...))
 }
 

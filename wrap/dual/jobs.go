@@ -76,13 +76,11 @@ func readJob(cfg *config.Config, history History) (*Job, error) {
 	for _, record := range records {
 		job.Name = cmp.Or(job.Name, record.Job)
 	}
-	settings := cfg.ForJob(job.Name)
-	job.Mode, job.PromoteAfter = settings.Mode, promoteAfter(settings)
-	if name := os.Getenv("SPARKLIFT_MODE"); name != "" {
-		if err := job.Mode.UnmarshalText([]byte(name)); err != nil {
-			return nil, fmt.Errorf("SPARKLIFT_MODE: %w", err)
-		}
+	settings, err := wrap.JobFor(cfg, job.Name)
+	if err != nil {
+		return nil, err
 	}
+	job.Mode, job.PromoteAfter = settings.Mode, promoteAfter(settings)
 	if len(records) > 0 {
 		job.Streak = streakOf(records, records[0].Code)
 	}

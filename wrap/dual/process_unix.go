@@ -3,9 +3,6 @@
 package dual
 
 import (
-	"os"
-	"syscall"
-
 	"golang.org/x/sys/unix"
 )
 
@@ -15,12 +12,4 @@ func diskSpace(dir string) (free, total int64, err error) {
 	err = unix.Statfs(dir, &disk)
 	blockSize := int64(disk.Bsize) //nolint:unconvert // its type differs between systems
 	return int64(disk.Bavail) * blockSize, int64(disk.Blocks) * blockSize, err
-}
-
-// statusOf returns how a process ended, as a shell reports it.
-func statusOf(state *os.ProcessState) int {
-	if status, isUnix := state.Sys().(syscall.WaitStatus); isUnix && status.Signaled() {
-		return 128 + int(status.Signal())
-	}
-	return state.ExitCode()
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"sparklift/internal/config"
+	"sparklift/internal/process"
 	"sparklift/wrap"
 	"sparklift/wrap/dual/agent"
 )
@@ -95,6 +96,6 @@ func (s *shadow) runProduction(ctx context.Context, cfg *config.Config, args []s
 		_ = cmd.Process.Signal(syscall.Signal(early))
 	}
 	_ = cmd.Wait() // the state says how it ended
-	o.result = &Run{ExitStatus: statusOf(cmd.ProcessState), WallSeconds: time.Since(o.started).Seconds()}
+	o.result = &Run{ExitStatus: process.ExitStatus(cmd.ProcessState), WallSeconds: time.Since(o.started).Seconds()}
 	return o, nil
 }

@@ -85,7 +85,7 @@ func (s *shadow) begin(ctx context.Context, cfg *config.Config, args []string, m
 		return refusal
 	}
 	override := storedOverride{Override: RolledBack}
-	if job, err := wrap.JobFor(cfg, line); err == nil && mode == config.ModeAuto {
+	if job, err := wrap.JobFor(cfg, line.JobName()); err == nil && mode == config.ModeAuto {
 		if stored, err := HistoryOf(job.StateDir, line.JobName()).override(); err == nil {
 			override = stored
 		}

@@ -48,7 +48,7 @@ type trial struct {
 // newTrial takes a workspace, which close gives up.
 func newTrial(cfg *config.Config, args []string, mode string) (*trial, error) {
 	line := wrap.Parse(args)
-	job, err := wrap.JobFor(cfg, line)
+	job, err := wrap.JobFor(cfg, line.JobName())
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 
 	"sparklift/internal/config"
 	"sparklift/internal/edit"
+	"sparklift/internal/process"
 	"sparklift/wrap"
 )
 
@@ -95,7 +96,7 @@ func entriesFor(program, oldHome string) []Entry {
 	}
 	for _, name := range [...]string{"beeline", "pyspark", "run-example", "spark-class", "spark-shell", "spark-sql", "sparkR"} {
 		if path := "bin/" + name; has(path) {
-			script := fmt.Sprintf("#!/bin/sh\n# %s\nexport SPARK_HOME=%s\nexec \"$SPARK_HOME/%s\" \"$@\"\n", signature, wrap.ShellWords(oldHome), path)
+			script := fmt.Sprintf("#!/bin/sh\n# %s\nexport SPARK_HOME=%s\nexec \"$SPARK_HOME/%s\" \"$@\"\n", signature, process.ShellWords(oldHome), path)
 			entries = append(entries, Entry{Path: path, content: script})
 		}
 	}
