@@ -87,8 +87,9 @@ func Prepare(ctx context.Context, cfg *config.Config, side Side, args []string) 
 	}
 	c.addConfigured()
 	if side == New {
-		c.migrateSettings(MigrationOf(cfg))
-		err = c.migrateCode(ctx, cfg)
+		m := MigrationOf(cfg)
+		c.migrateSettings(m)
+		err = c.migrateCode(ctx, cfg, m)
 	}
 	return c, err
 }

@@ -29,7 +29,7 @@ func NewMapper(ctx context.Context, cfg *config.Config, to spark.Version) (*jarm
 		if err != nil {
 			return nil, err
 		}
-		return c.mapper(ctx, cfg)
+		return c.mapper(ctx, cfg, m)
 	}
 	m.To = cmp.Or(to, m.To)
 	if err := m.Validate(); err != nil {
@@ -49,8 +49,8 @@ func usualScala(v spark.Version) string {
 	return spark.NewestRelease().ScalaBinary()
 }
 
-func (c *Command) mapper(ctx context.Context, cfg *config.Config) (*jarmap.Mapper, error) {
-	m, store := MigrationOf(cfg), CacheIn(c.Job.StateDir)
+func (c *Command) mapper(ctx context.Context, cfg *config.Config, m spark.Migration) (*jarmap.Mapper, error) {
+	store := CacheIn(c.Job.StateDir)
 	release, _ := c.Installation.Release() // MigrationOf has fallen back on the configuration
 	target := &link.Target{Spark: m.To, Scala: cmp.Or(release.Scala, usualScala(m.To)), Java: c.Installation.JavaRelease(), Cache: store}
 	var err error

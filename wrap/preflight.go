@@ -26,12 +26,11 @@ const notStarted = "the job was not started, because it would fail on the new Sp
 const maxShown = 10
 
 // migrateCode maps the job's jars and packages, and checks its code.
-func (c *Command) migrateCode(ctx context.Context, cfg *config.Config) error {
-	m := MigrationOf(cfg)
+func (c *Command) migrateCode(ctx context.Context, cfg *config.Config, m spark.Migration) error {
 	if err := c.checkRuntime(m); err != nil {
 		return err
 	}
-	mapper, err := c.mapper(ctx, cfg)
+	mapper, err := c.mapper(ctx, cfg, m)
 	if err != nil {
 		return err
 	}

@@ -82,7 +82,7 @@ func (c *Checker) readSQL(p *Pass, rules []*Rule) (_ []*Rule, err error) {
 // finishSQL withdraws the fixes from a text whose strings may have been taken for code, and heeds its comments.
 func (p *Pass) finishSQL() {
 	script := p.sql.script
-	p.sql.script = nil // its tree is far larger than the text
+	p.sql.script, p.shared = nil, nil // its tree is far larger than the text
 	for i := range p.findings {
 		if script.Damage != nil {
 			p.findings[i].Fix = nil

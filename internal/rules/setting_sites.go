@@ -43,8 +43,12 @@ type setting struct {
 	addDeployMode func(mode string) edit.Edit
 }
 
-// settingsIn returns the settings of the text.
+// settingsIn returns the settings of the text, which several rules read and none may change.
 func settingsIn(p *lint.Pass) []setting {
+	return lint.Shared(p, "settings", func() []setting { return findSettings(p) })
+}
+
+func findSettings(p *lint.Pass) []setting {
 	switch p.Language {
 	case source.Properties:
 		return propertySettings(p.Text)
