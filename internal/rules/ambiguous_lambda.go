@@ -153,7 +153,7 @@ func resultOfBranches(p *lint.Pass, body *syntax.Node) syntax.Type {
 	for body.Is(syntax.Block) && len(body.Body) > 0 && body.Grammar != "for_expression" || body != nil && body.Grammar == "if_expression" && len(body.Body) == 2 {
 		body = body.Body[len(body.Body)-1]
 	}
-	if body != nil && isOneOf(body.Callee().Name, "println print") || body.Is(syntax.Var) {
+	if body != nil && syntax.IsOneOf(body.Callee().Name, "println print") || body.Is(syntax.Var) {
 		return syntax.Type{Name: syntax.UnitType}
 	}
 	return p.File.TypeOf(body)

@@ -49,10 +49,10 @@ func checkJavaLambdas(p *lint.Pass) {
 
 // isAmbiguous follows javac, which can choose by the result only if the parameters' types are written.
 func (o javaOverload) isAmbiguous(function *syntax.Node) bool {
-	overloadsAgree := isOneOf(o.method, "map groupByKey reduce mapValues reduceGroups")
+	overloadsAgree := syntax.IsOneOf(o.method, "map groupByKey reduce mapValues reduceGroups")
 	switch {
 	case function.Grammar == "method_reference":
-		return overloadsAgree || isOneOf(function.Name, "println print") // an overloaded method tells no types
+		return overloadsAgree || syntax.IsOneOf(function.Name, "println print") // an overloaded method tells no types
 	case !function.Is(syntax.Lambda), o.isVoid && function.Value.Is(syntax.Block):
 		return false
 	}

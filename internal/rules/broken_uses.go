@@ -229,7 +229,7 @@ func (u brokenUse) appliesTo(ref *syntax.Node) bool {
 		return true
 	case call == nil:
 		// Scala calls without parentheses, but a method that is passed on is not called here.
-		passedOn := ref.Parent.Is(syntax.Call) && isOneOf(ref.Parent.Target.Name, "map flatMap foreach") || ref.Parent.Has(syntax.Infix) && ref.Parent.Name == "_"
+		passedOn := ref.Parent.Is(syntax.Call) && syntax.IsOneOf(ref.Parent.Target.Name, "map flatMap foreach") || ref.Parent.Has(syntax.Infix) && ref.Parent.Name == "_"
 		return argument == "0" && ref.Grammar != "attribute" && ref.Grammar != "method_reference" && !passedOn
 	default:
 		uncounted := func(arg *syntax.Node) bool {
@@ -245,7 +245,7 @@ func (b *breakFinder) isSuppliedImplicitly(ref *syntax.Node) bool {
 		return false
 	}
 	return slices.ContainsFunc(b.File.All(syntax.Import), func(imported *syntax.Node) bool {
-		return strings.Contains(imported.Path, ".sql.classic.C") && b.To.Major > 3 && isOneOf(ref.Name, "expr sqlContext queryExecution udtf")
+		return strings.Contains(imported.Path, ".sql.classic.C") && b.To.Major > 3 && syntax.IsOneOf(ref.Name, "expr sqlContext queryExecution udtf")
 	}) || slices.ContainsFunc(b.File.All(syntax.Func), func(method *syntax.Node) bool {
 		class := method.Scope()
 		return method.Name == ref.Name && class.Is(syntax.Class) && bytes.Contains(b.Text[class.Start:max(class.Start, class.NameSpan.Start)], []byte("implicit"))

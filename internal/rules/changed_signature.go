@@ -113,7 +113,7 @@ func rangeFix(p *lint.Pass, call *syntax.Node) *lint.Fix {
 	for _, bound := range call.Args {
 		name := bound.Callee().Name
 		switch offset := p.File.TypeOf(bound.Arg(0, "")).Name; {
-		case isOneOf(name, "currentRow unboundedPreceding unboundedFollowing"):
+		case syntax.IsOneOf(name, "currentRow unboundedPreceding unboundedFollowing"):
 			window, imports := p.File.Spell(sqlPackage+"expressions.Window", bound)
 			edits = append(append(edits, imports...), edit.Replace(bound.Span, window+"."+getter(p, name)))
 		case name == "lit" && (offset == "java.lang.Integer" || offset == "java.lang.Long"):
@@ -136,7 +136,7 @@ func checkFlatMapValues(p *lint.Pass) {
 				continue
 			}
 			f.Fix = fixFrom(p, spark.V(3, 0), edits...)
-		case function.Grammar == "method_reference" && isOneOf(function.Name, "asList singletonList singleton"):
+		case function.Grammar == "method_reference" && syntax.IsOneOf(function.Name, "asList singletonList singleton"):
 		case declared.Is("Function") || declared.Class != nil && slices.ContainsFunc(p.File.SupertypesOf(declared.Class), func(t syntax.Type) bool { return t.Is("Function") }):
 			f.Fix = anonymousFlatMapFix(p, function)
 		default:

@@ -35,7 +35,7 @@ var checkedTimeout = &lint.Rule{
 
 func namesTimeout(n *syntax.Node) bool {
 	for part := range n.Descendants() {
-		if isOneOf(part.Name, "TimeoutException Exception Throwable SneakyThrows") {
+		if syntax.IsOneOf(part.Name, "TimeoutException Exception Throwable SneakyThrows") {
 			return true
 		}
 	}
@@ -50,7 +50,7 @@ func handlesTimeout(call *syntax.Node) bool {
 		case outer.Is(syntax.Lambda):
 			// Spark's interfaces and Callable may throw anything; the JDK's that streams and threads take may not.
 			taker := outer.Parent
-			return !taker.Is(syntax.Call) && !taker.Is(syntax.New) || !isOneOf(taker.Target.Name, "Thread forEach map ifPresent execute runAsync")
+			return !taker.Is(syntax.Call) && !taker.Is(syntax.New) || !syntax.IsOneOf(taker.Target.Name, "Thread forEach map ifPresent execute runAsync")
 		case (outer.Grammar == "try_statement" || outer.Grammar == "try_with_resources_statement") && n.Grammar != "catch_clause" && n.Grammar != "finally_clause":
 			if slices.ContainsFunc(outer.Body, func(clause *syntax.Node) bool {
 				return clause.Grammar == "catch_clause" && namesTimeout(clause.Body[0])

@@ -22,7 +22,7 @@ const fileFormats = "csv json parquet orc text textFile"
 func sourceCalls(p *lint.Pass, owner, methods string) (found []sourceCall) {
 	for _, call := range callsOf(p, 0, owner, strings.Fields(methods)...) {
 		s := sourceCall{call: call, options: map[string]*syntax.Node{}}
-		if isOneOf(call.Target.Name, fileFormats) {
+		if syntax.IsOneOf(call.Target.Name, fileFormats) {
 			s.format = call.Target.Name
 		}
 		for link := call; link.Is(syntax.Call); link = p.File.ValueOf(link.Target.Target) {

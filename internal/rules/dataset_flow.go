@@ -18,8 +18,6 @@ type datasetStep struct {
 	next                   []*datasetStep
 }
 
-func isOneOf(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
-
 const (
 	// rowMethods keep the columns and the type.
 	rowMethods = "filter where orderBy sort sortWithinPartitions limit cache persist coalesce repartition repartitionByRange distinct dropDuplicates sample alias hint"
@@ -59,8 +57,8 @@ func stepsAfter(p *lint.Pass, value *syntax.Node, followed map[*syntax.Node]bool
 	}
 	step := &datasetStep{method: member.Name, receiver: value, call: member.CallOf(), result: member.Applied()}
 	renamesAll := step.method == "toDF" && step.call != nil && len(step.call.Args) > 0
-	makesValue := isOneOf(step.method, "withColumn withColumnRenamed") && isString(p, step.call.Arg(strings.Count(step.method, "Renamed"), ""), "value")
-	if isOneOf(step.method, rowMethods+" "+frameMethods) && !renamesAll && !makesValue {
+	makesValue := syntax.IsOneOf(step.method, "withColumn withColumnRenamed") && isString(p, step.call.Arg(strings.Count(step.method, "Renamed"), ""), "value")
+	if syntax.IsOneOf(step.method, rowMethods+" "+frameMethods) && !renamesAll && !makesValue {
 		step.next = stepsAfter(p, step.result, followed)
 	}
 	return []*datasetStep{step}
@@ -79,7 +77,7 @@ func (s *datasetStep) all() iter.Seq[*datasetStep] {
 	}
 }
 
-func (s *datasetStep) showsNames() bool { return isOneOf(s.method, exposingMethods) }
+func (s *datasetStep) showsNames() bool { return syntax.IsOneOf(s.method, exposingMethods) }
 
 // usesType reports whether the step would not work on a DataFrame.
 func (s *datasetStep) usesType() bool {
@@ -91,12 +89,12 @@ func (s *datasetStep) usesType() bool {
 		}
 		return takesFunction
 	}
-	return !isOneOf(s.method, rowMethods+" "+frameMethods+" "+untypedMethods)
+	return !syntax.IsOneOf(s.method, rowMethods+" "+frameMethods+" "+untypedMethods)
 }
 
 // needsType reports whether anything after the step uses the type of its result.
 func (s *datasetStep) needsType() bool {
-	return !isOneOf(s.method, frameMethods) && slices.ContainsFunc(s.next, func(next *datasetStep) bool { return next.usesType() || next.needsType() })
+	return !syntax.IsOneOf(s.method, frameMethods) && slices.ContainsFunc(s.next, func(next *datasetStep) bool { return next.usesType() || next.needsType() })
 }
 
 func isString(p *lint.Pass, n *syntax.Node, want string) bool {
@@ -110,7 +108,7 @@ func columnMention(p *lint.Pass, call *syntax.Node, column string) *syntax.Node 
 		return nil
 	}
 	method := call.Target.Name
-	if isOneOf(method, "toDF as alias hint "+exposingMethods) {
+	if syntax.IsOneOf(method, "toDF as alias hint "+exposingMethods) {
 		return nil
 	}
 	for i, arg := range call.Args {
@@ -118,7 +116,7 @@ func columnMention(p *lint.Pass, call *syntax.Node, column string) *syntax.Node 
 		if namesResult || method == "join" && (i == 0 || !arg.Is(syntax.String) && arg.Callee().Name != "Seq") {
 			continue
 		}
-		if text, _, ok := p.File.PlainString(arg); ok && isOneOf(method, "filter where selectExpr") {
+		if text, _, ok := p.File.PlainString(arg); ok && syntax.IsOneOf(method, "filter where selectExpr") {
 			if first := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" =<>!(),", r) }); len(first) > 0 && strings.EqualFold(first[0], column) {
 				return arg
 			}
@@ -142,5 +140,5 @@ func namesColumn(p *lint.Pass, name, call *syntax.Node) bool {
 	}
 	function := name.Parent.Target
 	return (function.Is(syntax.Ident) || function.Target.Dotted() == "functions") &&
-		isOneOf(function.Name, "col column asc desc count countDistinct min max sum avg first last collect_list collect_set Seq")
+		syntax.IsOneOf(function.Name, "col column asc desc count countDistinct min max sum avg first last collect_list collect_set Seq")
 }

@@ -52,7 +52,7 @@ func isPlain(nodes ...*syntax.Node) bool {
 			continue
 		}
 		for n := range root.Descendants() {
-			isGetter := n.Is(syntax.Call) && len(n.Args) == 0 && isOneOf(n.Target.Name, "get getOrCreate")
+			isGetter := n.Is(syntax.Call) && len(n.Args) == 0 && syntax.IsOneOf(n.Target.Name, "get getOrCreate")
 			if !isGetter && (n.Is(syntax.Call) || n.Is(syntax.New)) || n.IsAssigned() || n.Grammar == "update_expression" {
 				return false
 			}

@@ -27,7 +27,7 @@ var objectText = &lint.Rule{
 			if ref.Is(syntax.Ident) {
 				subject = ref.CallOf().Arg(0, "")
 			}
-			if subject == nil || text.Parent.Is(syntax.Call) && isOneOf(text.Parent.Target.Name, "print println info debug") {
+			if subject == nil || text.Parent.Is(syntax.Call) && syntax.IsOneOf(text.Parent.Target.Name, "print println info debug") {
 				continue
 			}
 			switch {

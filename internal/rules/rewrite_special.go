@@ -18,12 +18,12 @@ func specialFix(p *lint.Pass, use brokenUse) *lint.Fix {
 	name := use.Break.Name[strings.LastIndexByte(use.Break.Name, '.')+1:]
 	switch {
 	case p.Language == source.Python && !strings.Contains(name, "#"):
-	case isOneOf(name, "Accumulator SparkContext#accumulator JavaSparkContext#accumulator JavaSparkContext#intAccumulator JavaSparkContext#doubleAccumulator"):
+	case syntax.IsOneOf(name, "Accumulator SparkContext#accumulator JavaSparkContext#accumulator JavaSparkContext#intAccumulator JavaSparkContext#doubleAccumulator"):
 		return lint.Shared(p, "accumulators", func() *lint.Fix { return accumulatorFix(p) })
 	case name == "ProcessingTime":
 		return lint.Shared(p, "triggers", func() *lint.Fix { return triggerFix(p) })
 	case ref.Is(syntax.Import):
-	case isOneOf(name, "currentRow unboundedPreceding unboundedFollowing") && ref.Applied().Parent.Is(syntax.Call):
+	case syntax.IsOneOf(name, "currentRow unboundedPreceding unboundedFollowing") && ref.Applied().Parent.Is(syntax.Call):
 		return rangeFix(p, ref.Applied().Parent)
 	case strings.HasSuffix(use.Break.Name, ".RowEncoder.apply"):
 		return rowEncoderFix(p, ref)
@@ -60,7 +60,7 @@ func triggerFix(p *lint.Pass) *lint.Fix {
 		switch call, factory := ref.CallOf(), ref.Selected(); {
 		case call != nil && call.Grammar != "case_class_pattern" && call.Value == nil && len(call.Args) == 1 && !call.Args[0].Is(syntax.NamedArg):
 			edits = append(edits, edit.Replace(edit.Span{Start: call.Start, End: ref.End}, trigger+".ProcessingTime"))
-		case factory != nil && isOneOf(factory.Name, "create apply"):
+		case factory != nil && syntax.IsOneOf(factory.Name, "create apply"):
 			edits = append(edits, edit.Replace(factory.Span, trigger+".ProcessingTime"))
 		case ref.Parent.Type == ref && !ref.Parent.Is(syntax.Cast) && ref.Parent.Grammar != "typed_pattern":
 			edits = append(edits, edit.Replace(ref.Span, trigger))

@@ -97,7 +97,7 @@ func reorder(p *lint.Pass, row *syntax.Node, order []string) *lint.Fix {
 	// The arguments are evaluated in another order now, which matters if they take from one iterator.
 	for _, arg := range row.Args {
 		for n := range arg.Descendants() {
-			if n.Is(syntax.Call) && isOneOf(n.Target.Name, "next pop popleft read readline") {
+			if n.Is(syntax.Call) && syntax.IsOneOf(n.Target.Name, "next pop popleft read readline") {
 				fix.Safe = false
 			}
 		}
@@ -127,7 +127,7 @@ func (r *rowFate) follow(n *syntax.Node, many bool) {
 	case !many && (parent.Is(syntax.Select) || parent.Is(syntax.Index) && parent.Target == n):
 	case many && parent.Is(syntax.Select) && parent.Name == "toDF" && parent.CallOf() != nil:
 		r.schema(parent.CallOf().Arg(0, "schema"))
-	case many && parent.Is(syntax.Select) && isOneOf(parent.Name, "filter cache persist repartition distinct") && parent.CallOf() != nil:
+	case many && parent.Is(syntax.Select) && syntax.IsOneOf(parent.Name, "filter cache persist repartition distinct") && parent.CallOf() != nil:
 		r.follow(parent.CallOf(), true)
 	case many && parent.Is(syntax.Call) && parent.Target.Name == "createDataFrame" && parent.Arg(0, "data") == n:
 		r.schema(parent.Arg(1, "schema"))

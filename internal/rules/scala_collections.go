@@ -65,13 +65,13 @@ func expectedType(p *lint.Pass, n *syntax.Node) string {
 
 func checkMutableSeqs(p *lint.Pass) {
 	for _, n := range slices.Concat(p.File.All(syntax.Ident), p.File.All(syntax.Select), p.File.All(syntax.Call)) {
-		becomesDataset := n.Selected() != nil && isOneOf(n.Selected().Name, "toDF toDS")
+		becomesDataset := n.Selected() != nil && syntax.IsOneOf(n.Selected().Name, "toDF toDS")
 		if !becomesDataset && (n.CallOf() != nil || n.Selected() != nil || expectedType(p, n) != "scala.Seq") {
 			continue
 		}
 		t := p.File.TypeOf(n)
 		isBuffer := !t.Static && strings.HasPrefix(t.Name, "scala.collection.mutable.") && strings.HasSuffix(t.Name, "Buffer")
-		if isBuffer || isOneOf(n.Callee().Name, "asScala asScalaBuffer") {
+		if isBuffer || syntax.IsOneOf(n.Callee().Name, "asScala asScalaBuffer") {
 			p.Report(lint.Finding{
 				Span: n.Callee().NameSpan, Message: "a mutable buffer is no Seq in Scala 2.13", Remedy: "Add .toSeq.",
 				Fix: portableFix(appendTo(n, "."+getter(p, "toSeq"))...),

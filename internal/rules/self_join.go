@@ -25,7 +25,7 @@ var selfJoin = &lint.Rule{
 			users := []*syntax.Node{join}
 			kind, _, _ := p.File.PlainString(join.Arg(2, "how"))
 			for n := join; n.Selected() != nil && n.Selected().CallOf() != nil && !strings.Contains(kind, "semi") && !strings.Contains(kind, "anti"); {
-				if n = n.Selected().CallOf(); isOneOf(n.Target.Name, "select filter where withColumn groupBy orderBy sort") {
+				if n = n.Selected().CallOf(); syntax.IsOneOf(n.Target.Name, "select filter where withColumn groupBy orderBy sort") {
 					users = append(users, n)
 				}
 			}
@@ -82,7 +82,7 @@ func isComparedWithItself(p *lint.Pass, n *syntax.Node, column string) bool {
 	if comparison.Is(syntax.Call) && len(comparison.Args) == 1 {
 		sides = []*syntax.Node{comparison.Target.Target, comparison.Args[0]}
 	}
-	return isOneOf(comparison.Callee().Name, "=== == <=> equalTo eqNullSafe") && !slices.ContainsFunc(sides, func(side *syntax.Node) bool {
+	return syntax.IsOneOf(comparison.Callee().Name, "=== == <=> equalTo eqNullSafe") && !slices.ContainsFunc(sides, func(side *syntax.Node) bool {
 		_, other := qualifiedColumn(p, side.Bare())
 		return other != column
 	})
@@ -104,8 +104,8 @@ func originOf(p *lint.Pass, frame *syntax.Node, column string) *syntax.Node {
 		switch method := callee.Name; {
 		case !callee.Is(syntax.Select):
 			return cmp.Or(p.File.DeclarationOf(frame), frame)
-		case isOneOf(method, rowMethods+" as"), isOneOf(method, "select groupBy") && named, isOneOf(method, "withColumn withColumnRenamed drop") && !named:
-		case isOneOf(method, "agg count sum max min avg") && callee.Target.Callee().Name == "groupBy" && originOf(p, callee.Target, column) != callee.Target:
+		case syntax.IsOneOf(method, rowMethods+" as"), syntax.IsOneOf(method, "select groupBy") && named, syntax.IsOneOf(method, "withColumn withColumnRenamed drop") && !named:
+		case syntax.IsOneOf(method, "agg count sum max min avg") && callee.Target.Callee().Name == "groupBy" && originOf(p, callee.Target, column) != callee.Target:
 		default:
 			return frame
 		}

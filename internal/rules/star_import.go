@@ -85,14 +85,14 @@ func checkStarName(p *lint.Pass, ref *syntax.Node, stars []*syntax.Node) {
 }
 
 func isPythonBuiltin(name string) bool {
-	return isOneOf(name, "abs all any ascii bin bool chr dict dir filter format hash hex id input int len list map max min next oct ord pow print range repr round set slice sorted str sum tuple type zip")
+	return syntax.IsOneOf(name, "abs all any ascii bin bool chr dict dir filter format hash hex id input int len list map max min next oct ord pow print range repr round set slice sorted str sum tuple type zip")
 }
 
 func checkHiddenName(p *lint.Pass, ref, declaration, star *syntax.Node, since spark.Version) {
 	f := lint.Finding{Span: ref.Span, Message: "since Spark " + since.String() + ", import * from " + star.Path + " hides " + ref.Name, Remedy: "Import it again after the import *."}
 	// A call that passes a function first cannot be meant for Spark's, whichever release the code was written for.
 	first := ref.CallOf().Arg(0, "")
-	takesFunctionFirst := isOneOf(ref.Name, "filter reduce") && first != nil && !p.File.TypeOf(first).Is("Column") && p.File.TypeOf(first).Name != syntax.StringType
+	takesFunctionFirst := syntax.IsOneOf(ref.Name, "filter reduce") && first != nil && !p.File.TypeOf(first).Is("Column") && p.File.TypeOf(first).Name != syntax.StringType
 	switch {
 	case !p.Changes(since) && !takesFunctionFirst:
 		return

@@ -61,7 +61,7 @@ func typedUDFFix(p *lint.Pass, call, function *syntax.Node) *lint.Fix {
 	for i, parameter := range function.Args {
 		name, written := "arg"+strconv.Itoa(i+1), p.File.Source(parameter.Type)
 		argument := name
-		if isOneOf(written, "Int Long Double Float Short Byte Boolean") {
+		if syntax.IsOneOf(written, "Int Long Double Float Short Byte Boolean") {
 			nullChecks, argument, written = append(nullChecks, name+" == null"), name+".asInstanceOf["+written+"]", "Any"
 		}
 		types, parameters, arguments = append(types, written), append(parameters, name+": "+written), append(arguments, argument)
@@ -71,7 +71,7 @@ func typedUDFFix(p *lint.Pass, call, function *syntax.Node) *lint.Fix {
 		result = "if (" + strings.Join(nullChecks, " || ") + ") null else " + result
 	}
 	for n := range call.Args[0].Descendants() {
-		if n.Is(syntax.Ident) && isOneOf(n.Name, "this wrapped call") { // these mean the wrapper's inside it
+		if n.Is(syntax.Ident) && syntax.IsOneOf(n.Name, "this wrapped call") { // these mean the wrapper's inside it
 			return nil
 		}
 	}

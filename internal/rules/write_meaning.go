@@ -21,7 +21,7 @@ var writeMeaning = &lint.Rule{
 		for _, s := range sourceCalls(p, "DataFrameWriter", "insertInto saveAsTable save "+fileFormats) {
 			mode := p.File.ValueOf(s.options["mode"])
 			overwrites := isString(p, mode, "overwrite") || mode != nil && mode.Name == "Overwrite"
-			toPlainFiles := s.call.Target.Name != "saveAsTable" && (s.format == "" || isOneOf(s.format, fileFormats+" avro")) && !hasCall(s.call, "partitionBy")
+			toPlainFiles := s.call.Target.Name != "saveAsTable" && (s.format == "" || syntax.IsOneOf(s.format, fileFormats+" avro")) && !hasCall(s.call, "partitionBy")
 			switch {
 			case s.call.Target.Name == "insertInto":
 				reportCall(p, s.call, lint.Finding{Severity: lint.Note, Message: "insertInto matches columns by position, not by name", Remedy: "Select them in the table's order, or use writeTo."})

@@ -26,13 +26,14 @@ func (f *File) Spell(qualified string, at *Node) (string, []edit.Edit) {
 	return qualified, f.AddImport("import "+parentName(qualified), at)
 }
 
-func probe(name string, at *Node) *Node {
+// Probe returns a name as if it were written at the place of at, to ask what it would mean there.
+func Probe(name string, at *Node) *Node {
 	return &Node{Kind: Ident, Name: name, Parent: at.Parent, Span: edit.Span{Start: at.Start, End: at.Start}}
 }
 
 // Sees reports whether the last part of a qualified name means that name at the place of at.
 func (f *File) Sees(qualified string, at *Node) bool {
-	ref := probe(lastName(qualified), at)
+	ref := Probe(lastName(qualified), at)
 	t := f.infer(ref)
 	return f.QualifiedName(ref) == qualified || t.Static && t.Name == canonical(qualified)
 }
@@ -45,7 +46,7 @@ func (f *File) IsFree(name string, at *Node) bool {
 			return false
 		}
 	}
-	return f.QualifiedName(probe(name, at)) == "" && !slices.ContainsFunc(f.named[name], func(n *Node) bool { return n.Kind == Ident })
+	return f.QualifiedName(Probe(name, at)) == "" && !slices.ContainsFunc(f.named[name], func(n *Node) bool { return n.Kind == Ident })
 }
 
 // ImportStatement returns the statement that imports a qualified name, under an alias if one is given.

@@ -47,7 +47,7 @@ func isConventional(name string) bool { return conventionFor(name) != "" }
 
 func (f *File) typeByConvention(name string, predefined bool) Type {
 	if isConventional(name) {
-		return f.sparkType(conventionFor(name)).guessedIf(!predefined || !isOneOf(name, "spark sc sqlContext"))
+		return f.sparkType(conventionFor(name)).guessedIf(!predefined || !IsOneOf(name, "spark sc sqlContext"))
 	}
 	// In Python, df is as likely to be pandas'.
 	name = strings.TrimRight(name, "0123456789")
@@ -59,7 +59,7 @@ func (f *File) typeByConvention(name string, predefined bool) Type {
 
 // ownerByMemberName knows the members that only a Dataset has.
 func (f *File) ownerByMemberName(name string) Type {
-	if isOneOf(name, "withColumn withColumnRenamed selectExpr writeStream createOrReplaceTempView registerTempTable unionAll unionByName") {
+	if IsOneOf(name, "withColumn withColumnRenamed selectExpr writeStream createOrReplaceTempView registerTempTable unionAll unionByName") {
 		return f.sparkType("Dataset").guessedIf(true)
 	}
 	return Type{}

@@ -18,7 +18,8 @@ const (
 	oneElement = "head last get apply getOrElse reduce reduceLeft next maxBy minBy orNull pop"
 )
 
-func isOneOf(word, words string) bool {
+// IsOneOf reports whether word is among words, which single blanks separate.
+func IsOneOf(word, words string) bool {
 	for candidate := range strings.SplitSeq(words, " ") {
 		if candidate == word {
 			return true
@@ -33,15 +34,15 @@ func (f *File) predefinedType(name string) string {
 	case f.Language == source.Python && name == "str":
 		return StringType
 	case f.Language == source.Python:
-	case isOneOf(name, "String Long Double Float Boolean Short Byte Integer Character Object Iterable Exception Throwable") && (f.Language == source.Java || name != "Iterable"):
+	case IsOneOf(name, "String Long Double Float Boolean Short Byte Integer Character Object Iterable Exception Throwable") && (f.Language == source.Java || name != "Iterable"):
 		return "java.lang." + name
 	case name == "Int" || name == "int":
 		return "java.lang.Integer"
-	case f.Language == source.Java && isOneOf(name, "long double float boolean short byte"):
+	case f.Language == source.Java && IsOneOf(name, "long double float boolean short byte"):
 		return "java.lang." + strings.ToUpper(name[:1]) + name[1:]
 	case name == "void":
 		return UnitType
-	case f.Language == source.Scala && isOneOf(name, "Unit Seq List Array Vector Set Map Option Some Iterator Iterable IndexedSeq Range Serializable App AnyRef"):
+	case f.Language == source.Scala && IsOneOf(name, "Unit Seq List Array Vector Set Map Option Some Iterator Iterable IndexedSeq Range Serializable App AnyRef"):
 		return "scala." + name
 	}
 	return ""
@@ -52,15 +53,15 @@ func isLibraryType(qualified string) bool {
 	name := lastName(qualified)
 	switch parentName(qualified) {
 	case "scala.collection":
-		return isOneOf(name, "mutable immutable")
+		return IsOneOf(name, "mutable immutable")
 	case "scala.collection.mutable":
-		return isOneOf(name, "ArrayBuffer ListBuffer Buffer Queue Map HashMap Set HashSet")
+		return IsOneOf(name, "ArrayBuffer ListBuffer Buffer Queue Map HashMap Set HashSet")
 	case "scala.concurrent":
 		return name == "Future"
 	case "breeze.linalg":
-		return isOneOf(name, "DenseVector DenseMatrix SparseVector CSCMatrix")
+		return IsOneOf(name, "DenseVector DenseMatrix SparseVector CSCMatrix")
 	case "java.util":
-		return isOneOf(name, "List ArrayList LinkedList Arrays Collections Iterator")
+		return IsOneOf(name, "List ArrayList LinkedList Arrays Collections Iterator")
 	case "java.util.concurrent":
 		return name == "TimeoutException"
 	}
@@ -69,7 +70,7 @@ func isLibraryType(qualified string) bool {
 
 func isCollection(t Type) bool {
 	return (strings.HasPrefix(t.Name, "scala.") || strings.HasPrefix(t.Name, "java.")) &&
-		isOneOf(lastName(t.Name), "Seq List Array Vector Set Option Some Iterator Iterable IndexedSeq Range ArrayBuffer ListBuffer Buffer ArrayList LinkedList Collection Optional")
+		IsOneOf(lastName(t.Name), "Seq List Array Vector Set Option Some Iterator Iterable IndexedSeq Range ArrayBuffer ListBuffer Buffer ArrayList LinkedList Collection Optional")
 }
 
 func elementOf(t Type) Type {
@@ -100,11 +101,11 @@ func (f *File) typeOfCollectionMember(owner Type, name string, ref *Node) Type {
 		return owner.Arg(index).guessedIf(owner.Guessed)
 	case name == "asInstanceOf" && len(ref.TypeArgs) == 1:
 		return f.TypeOf(ref.TypeArgs[0]).instance()
-	case isOneOf(name, "toString toLowerCase toUpperCase trim mkString stripMargin substring getString"), owner.Name == StringType && isOneOf(name, "format replace replaceAll lower upper strip"):
+	case IsOneOf(name, "toString toLowerCase toUpperCase trim mkString stripMargin substring getString"), owner.Name == StringType && IsOneOf(name, "format replace replaceAll lower upper strip"):
 		return Type{Name: StringType}
-	case isOneOf(name, "toInt toLong toDouble"):
+	case IsOneOf(name, "toInt toLong toDouble"):
 		return Type{Name: f.predefinedType(name[2:])}
-	case owner.Name == "java.lang.Integer" && isOneOf(name, "to until"):
+	case owner.Name == "java.lang.Integer" && IsOneOf(name, "to until"):
 		return Type{Name: "scala.Range", Args: []Type{owner}}
 	case owner.Name == StringType && name == "length":
 		return Type{Name: "java.lang.Integer"}
@@ -116,10 +117,10 @@ func (f *File) typeOfCollectionMember(owner Type, name string, ref *Node) Type {
 	case name == "toMap" && f.Language == source.Scala, name == "groupBy" && isCollection(owner):
 		return Type{Name: "scala.Map"}
 	case !isCollection(owner):
-	case isOneOf(name, oneElement):
+	case IsOneOf(name, oneElement):
 		return elementOf(owner)
-	case isOneOf(name, sameElements):
-		if strings.HasPrefix(name, "to") || isOneOf(name, "iterator par view find headOption lastOption stream asScala asJava") {
+	case IsOneOf(name, sameElements):
+		if strings.HasPrefix(name, "to") || IsOneOf(name, "iterator par view find headOption lastOption stream asScala asJava") {
 			owner.Name = collection
 		}
 		return owner

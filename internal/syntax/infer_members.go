@@ -208,7 +208,7 @@ func (f *File) parameterOfFunction(function *Node, n int) Type {
 		return Type{Name: "pyspark.rdd.RDD", Guessed: true}
 	case f.Language == source.Python && n == 0 && (name == "foreachBatch" || name == "transform" && owner.Is("Dataset")):
 		return f.sparkType("Dataset").guessedIf(!owner.Known() || owner.Guessed)
-	case isOneOf(name, elementFunctions) && (n == 0 || strings.HasPrefix(name, "reduce")):
+	case IsOneOf(name, elementFunctions) && (n == 0 || strings.HasPrefix(name, "reduce")):
 		return elementOf(owner)
 	}
 	return Type{}

@@ -128,7 +128,7 @@ func (t *translation) call(name string, args ...string) string {
 	if t.Language == source.Python {
 		module = "pyspark.sql.functions"
 	}
-	probe := &syntax.Node{Kind: syntax.Ident, Name: name, Parent: t.at.Parent, Span: edit.Span{Start: t.at.Start, End: t.at.Start}}
+	probe := syntax.Probe(name, t.at)
 	imported := slices.IndexFunc(t.All(syntax.Import), func(n *syntax.Node) bool {
 		return n.Path == module && n.Name != "*" && !n.Has(syntax.Module) && t.Lookup(n.Name, probe) == n
 	})
