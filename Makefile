@@ -18,6 +18,8 @@ test-all:
 	scripts/setup-tools $(call tools,test|test-all)
 	scripts/run-tests all
 
+# golangci-lint's cache names files by full path, so one that checkouts share reports the files of another.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 lint:
 	scripts/setup-tools $(call tools,lint)
 	test -z "$$(gofmt -l . | tee /dev/stderr)"
