@@ -38,8 +38,8 @@ func Words(clauses ...string) func(spark.Migration, source.Language) []string {
 type Project struct {
 	// ScalaTest is the version that the build has or gets, if any.
 	ScalaTest string
-	// Artifacts are the dependencies that the build declares, without group, suffix or version.
-	Artifacts []string
+	// Declares, if set, reports whether a file's own build depends on an artifact, named without group, suffix or version.
+	Declares func(path, artifact string) bool
 }
 
 // Pass is one rule's view of one text: a file, or an excerpt of one.

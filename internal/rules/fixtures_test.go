@@ -30,7 +30,8 @@ func (f fixture) checker(t *testing.T) *lint.Checker {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &lint.Checker{Rules: chosen, Migration: f.migration, Project: lint.Project{ScalaTest: "3.2.19", Artifacts: []string{"protobuf-java"}}}
+	declares := func(_, artifact string) bool { return artifact == "protobuf-java" }
+	return &lint.Checker{Rules: chosen, Migration: f.migration, Project: lint.Project{ScalaTest: "3.2.19", Declares: declares}}
 }
 
 func (f fixture) fix(t *testing.T, input []byte, dropOld bool) lint.Fixed {

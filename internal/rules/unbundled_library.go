@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"sparklift/internal/lint"
@@ -26,7 +25,7 @@ var unbundledLibrary = &lint.Rule{
 			switch {
 			case use.Change == spark.LeftJDK:
 				f.Message = use.Break.Name + " is missing or closed on the Javas after 8"
-			case use.isUnbundled() && !slices.Contains(p.Project.Artifacts, use.artifact()):
+			case use.isUnbundled() && (p.Project.Declares == nil || !p.Project.Declares(p.Path, use.artifact())):
 				f.Message = fmt.Sprintf("%s (from %s) is not shipped since Spark %s", use.Break.Name, use.artifact(), use.Break.Since)
 			default:
 				continue

@@ -73,7 +73,11 @@ func Open(dir string, cfg *config.Config, selection Selection) (*Project, error)
 func (p *Project) learnFrom(builds *build.Set) {
 	p.Checker.Migration.From = cmp.Or(p.selection.Migration.From, builds.Spark(), p.Checker.Migration.From)
 	p.Checker.Project.ScalaTest = cmp.Or(builds.ScalaTest(), p.Checker.Project.ScalaTest)
-	p.Checker.Project.Artifacts = append(p.Checker.Project.Artifacts, builds.Artifacts()...)
+	earlier, declares := p.Checker.Project.Declares, builds.Declarations()
+	p.Checker.Project.Declares = func(path, artifact string) bool {
+		declared, known := declares(path, artifact)
+		return declared || !known && earlier != nil && earlier(path, artifact)
+	}
 }
 
 // survey is what one walk finds.
