@@ -267,7 +267,7 @@ func (i inspection) environment() {
 	for s, v := range current(tools) {
 		spec, needed := parseSpecifier(v.String()), lowest[s.name]
 		if needed != "" && spec.endsBefore(needed) {
-			r := remark{rule: rules.OldBuildTool, message: fmt.Sprintf("This %s is too old for Spark %s.", s.name, i.to), remedy: "Use " + needed + " or later."}
+			r := remark{rule: rules.OldBuildTool, message: fmt.Sprintf("This version of %s is too old for Spark %s.", s.name, i.to), remedy: "Use " + needed + " or later."}
 			if s.name == "maven-scala-plugin" {
 				r.remedy = "Use net.alchim31.maven:scala-maven-plugin."
 			}

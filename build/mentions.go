@@ -19,6 +19,7 @@ var (
 	goneFrom212 = lazy.Regexp(`-(Yinline-warnings|Yinline|Yclosure-elim|Yconst-opt|Ydead-code|Ybackend:GenBCode|make:transitive)\b`)
 	goneFrom213 = lazy.Regexp(`-(Ypartial-unification|Yno-adapted-args|Ywarn-(adapted-args|inaccessible|infer-any|nullary-override|nullary-unit|unused-import)|` +
 		`Xlint:(by-name-right-associative|unsound-match|nullary-override)|Xmax-classfile-name)\b`)
+	javaFlag     = lazy.Regexp(`-XX:[+-]?(\w+)`)
 	scalaInName  = lazy.Regexp(`(?:[a-z0-9}]_|scala[-_/]?)(2\.1[0-2])\b`)
 	sparkInLine  = lazy.Regexp(`(?i)spark(?:[-_. ]?(?:ver(?:sion)?|home|release))?["']?\s*(?:[-_=:/ ]\s*|==)?["'\[v]*([123]\.\d)(?:\.\d+)?\b`)
 	scalaInLine  = lazy.Regexp(`(?i)(?:scala(?:[-_. ]?(?:binary|compat))?(?:[-_. ]?ver(?:sion)?)?["']?\s*[-_=: ]?\s*["'\[]*|\+\+|[a-z]_)(2\.1[0-2])\b`)
@@ -34,6 +35,7 @@ func (i inspection) mentions() {
 		return
 	}
 	scala := i.scalaFor(i.to)
+	release, _ := spark.ReleaseOf(i.to)
 	refused := func(at traced.Place, _ string) {
 		i.add(remark{rule: rules.OldBuildTool, message: fmt.Sprintf("Scala %s refuses the option %s.", scala, at.Source()), remedy: "Take it out."}, at)
 	}
@@ -47,6 +49,12 @@ func (i inspection) mentions() {
 			if scala == "2.13" {
 				i.search(line, goneFrom213, []string{"-Y", "-X"}, refused)
 			}
+			i.search(line, javaFlag, []string{"-XX:"}, func(at traced.Place, flag string) {
+				if spark.JavaRefuses(release.Java, flag) {
+					message := fmt.Sprintf("Java %d, which Spark %d needs, does not start with %s.", release.Java, i.to.Major, at.Source())
+					i.add(remark{rule: rules.OldBuildTool, message: message, remedy: "Take it out."}, at)
+				}
+			})
 			i.search(line, scalaInName, []string{"2.1"}, func(at traced.Place, binary string) {
 				if olderScala(binary, scala) && !explained[line.Start] && !aboutTheTool().MatchString(line.Source()) {
 					i.add(remark{rule: rules.StaleVersion, message: "This still names Scala " + binary + ".", remedy: "Change it to " + scala + " if it should follow the build."}, at)

@@ -4,11 +4,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
 	"sparklift/internal/lazy"
+	"sparklift/internal/spark"
 )
 
 // Java returns the program that runs the installation's JVMs, unless its spark-env.sh names another.
@@ -68,25 +68,13 @@ func (i *Installation) scriptSets(variable string) bool {
 
 var javaFlag = lazy.Regexp(`(?:^|\s+)-XX:[+-]?(\w+)(?:=[^\s"']*)?`)
 
-// javaRefuses reports whether a release of Java will not start with a flag that tuned or logged Java 8's garbage collectors.
-func javaRefuses(release int, flag string) bool {
-	since11 := []string{
-		"PrintGCTimeStamps", "PrintGCDateStamps", "PrintGCCause", "PrintGCApplicationStoppedTime", "PrintGCApplicationConcurrentTime",
-		"PrintHeapAtGC", "PrintTenuringDistribution", "PrintAdaptiveSizePolicy", "PrintReferenceGC", "PrintPromotionFailure",
-		"UseGCLogFileRotation", "NumberOfGCLogFiles", "GCLogFileSize", "UseParNewGC",
-	}
-	since17 := []string{"UseConcMarkSweepGC", "UseParallelOldGC", "PermSize", "MaxPermSize", "AggressiveOpts"}
-	return release >= 11 && slices.Contains(since11, flag) ||
-		release >= 17 && (slices.Contains(since17, flag) || strings.HasPrefix(strings.TrimPrefix(flag, "Use"), "CMS"))
-}
-
 // withoutRefusedFlags returns Java options less those that a release refuses.
 func withoutRefusedFlags(release int, options string) (kept string, refused []string) {
 	if !strings.Contains(options, "-XX:") {
 		return options, nil
 	}
 	kept = javaFlag().ReplaceAllStringFunc(options, func(option string) string {
-		if !javaRefuses(release, javaFlag().FindStringSubmatch(option)[1]) {
+		if !spark.JavaRefuses(release, javaFlag().FindStringSubmatch(option)[1]) {
 			return option
 		}
 		refused = append(refused, strings.TrimSpace(option))

@@ -44,6 +44,8 @@ func runCheck(c *cli.Context) error {
 	}
 	if m := project.Checker.Migration; !m.To.AtLeast(m.From) {
 		logf("The build is on Spark %s, which is newer than the target, %s. Name %s or a later Spark with --to.", m.From, m.To, m.From.Line())
+	} else if project.HasMoved() && isTerminal(os.Stderr) {
+		logf("The build is on Spark %s already, so only what is broken is reported. --from 2.4 adds what behaves differently since then.", m.From)
 	}
 	if c.Bool("compat") {
 		return printCompat(c, report.NewCompat(project.Checker.Migration, result.Findings), result)

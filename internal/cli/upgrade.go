@@ -84,7 +84,7 @@ func nextAfterUpgrade(c *cli.Context, project *upgrade.Project, account upgrade.
 	case account.Count(lint.Error) > 0:
 		return "see to the errors, then " + commandLine(project, account, "check", true)
 	case account.Buildable && account.Verified == 0:
-		return commandLine(project, account, "upgrade --verify", false)
+		return commandLine(project, account, "upgrade --verify", len(account.Findings) > 0) // or they would seem to be gone
 	}
 	return "sparklift dual -- SPARK_SUBMIT_ARGS..., to compare the job's results on both Sparks"
 }

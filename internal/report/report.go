@@ -49,7 +49,7 @@ func Write(w io.Writer, result lint.Result, options Options) error {
 	}
 	out := bufio.NewWriter(w)
 	style := newStyle(options.Color)
-	for _, f := range result.Findings {
+	for i, f := range result.Findings {
 		switch {
 		case hidden(f):
 		case options.Format == GitHub:
@@ -57,7 +57,11 @@ func Write(w io.Writer, result lint.Result, options Options) error {
 		case options.Format == Concise:
 			_, _ = out.WriteString(style.headline(f))
 		default:
-			_, _ = out.WriteString(style.finding(f, options.FixFlags))
+			var next *lint.Finding
+			if after := slices.IndexFunc(result.Findings[i+1:], func(f lint.Finding) bool { return !hidden(f) }); after >= 0 {
+				next = &result.Findings[i+1+after]
+			}
+			_, _ = out.WriteString(style.finding(f, next, options.FixFlags))
 		}
 	}
 	return out.Flush() // a bufio.Writer keeps its first error

@@ -62,7 +62,8 @@ func (s style) headline(f lint.Finding) string {
 	return fmt.Sprintf("%s: %s %s\n", s.bold.Sprint(Place(f)), s.severity[f.Severity].Sprintf("%s[%s]:", f.Severity, f.Rule), Printable(f.Message))
 }
 
-func (s style) finding(f lint.Finding, fixFlags string) string {
+// finding shows a finding with its line. Findings in a row that share their advice get it once, after the last.
+func (s style) finding(f lint.Finding, next *lint.Finding, fixFlags string) string {
 	text := s.headline(f)
 	number := fmt.Sprintf("%5s", strconv.Itoa(f.Line))
 	gutter := strings.Repeat(" ", len(number))
@@ -71,16 +72,27 @@ func (s style) finding(f lint.Finding, fixFlags string) string {
 		text += fmt.Sprintf("%s %s%s%s\n", s.faint.Sprint(number+" |"), before, marked, after)
 		text += fmt.Sprintf("%s %s%s\n", s.faint.Sprint(gutter+" |"), strings.Repeat(" ", Width(before)), s.severity[f.Severity].Sprint(strings.Repeat("^", max(1, Width(marked)))))
 	}
-	if f.Remedy != "" {
-		text += fmt.Sprintf("%s %s\n", s.faint.Sprint(gutter+" ="), Printable(f.Remedy))
+	lines := advice(f, fixFlags)
+	if next != nil && next.Path == f.Path && next.Rule == f.Rule && slices.Equal(lines, advice(*next, fixFlags)) {
+		return text
 	}
-	if f.Setting != "" {
-		text += fmt.Sprintf("%s The setting %s keeps the old behaviour.\n", s.faint.Sprint(gutter+" ="), f.Setting)
-	}
-	if f.Fix != nil {
-		text += fmt.Sprintf("%s `%s` does this.\n", s.faint.Sprint(gutter+" ="), fixCommand(f)+fixFlags)
+	for _, line := range lines {
+		text += s.faint.Sprint(gutter+" =") + " " + line + "\n"
 	}
 	return text + "\n"
+}
+
+func advice(f lint.Finding, fixFlags string) (lines []string) {
+	if f.Remedy != "" {
+		lines = append(lines, Printable(f.Remedy))
+	}
+	if f.Setting != "" {
+		lines = append(lines, "The setting "+f.Setting+" keeps the old behaviour.")
+	}
+	if f.Fix != nil {
+		lines = append(lines, "`"+fixCommand(f)+fixFlags+"` does this.")
+	}
+	return lines
 }
 
 // fixCommand returns the command that applies a finding's fix.

@@ -56,7 +56,7 @@ var (
 	}
 	OldBuildTool = &lint.Rule{
 		ID: "old-build-tool", Severity: lint.Warning, Summary: "A build tool, compiler option or interpreter is too old for the new Spark",
-		Doc: "Scala 2.12 and 2.13 refuse options that earlier compilers took. Spark 4 needs Java 17, on which old sbt and Gradle do not start, " +
+		Doc: "Scala 2.12 and 2.13 refuse options that earlier compilers took. Spark 4 needs Java 17, on which old sbt and Gradle do not start, nor a JVM with flags such as -XX:MaxPermSize, " +
 			"and each PySpark has a lowest Python, pandas and PyArrow.",
 	}
 	SameJarName = &lint.Rule{

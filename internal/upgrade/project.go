@@ -80,6 +80,11 @@ func (p *Project) learnFrom(builds *build.Set) {
 	}
 }
 
+// HasMoved reports whether the builds alone say where the code comes from, and are on the target already.
+func (p *Project) HasMoved() bool {
+	return p.selection.Migration.From.IsZero() && p.Checker.Migration.From.AtLeast(p.Checker.Migration.To)
+}
+
 // survey is what one walk finds.
 type survey struct {
 	sources    []source.Entry

@@ -42,7 +42,8 @@ func (e *entries) breaksOf(j *jar) (breaks []broken) {
 
 // findings returns those about the whole jar, then those for its breaks.
 func (e *entries) findings(j *jar, breaks []broken) []lint.Finding {
-	findings := slices.Concat(e.scalaFindings(j), e.classFindings(j), e.bundledSpark(j), e.providerFindings(j))
+	ofScala := e.scalaFindings(j)
+	findings := slices.Concat(ofScala, e.classFindings(j), e.bundledSpark(j), e.providerFindings(j))
 	allRuns := e.isLibrary(j) && !e.mayServeSeveralSparks(j, breaks)
 	type group struct {
 		target   classfile.Reference
@@ -51,6 +52,9 @@ func (e *entries) findings(j *jar, breaks []broken) []lint.Finding {
 	callers, last := map[group]int{}, map[group]int{}
 	for _, b := range breaks {
 		g := group{b.target, e.severityOf(b, allRuns)}
+		if len(ofScala) > 0 && ofScala[0].Severity == lint.Error && e.isScalasDoing(b) {
+			g.severity = lint.Note // one error says it all
+		}
 		if callers[g]++; callers[g] <= maxCallers || b.because.certainty > uncertain {
 			last[g], findings = len(findings), append(findings, e.describe(b, g.severity))
 		}

@@ -50,6 +50,11 @@ func (e *entries) mayServeSeveralSparks(j *jar, breaks []broken) bool {
 	return usingSpark > large && entered < few && float64(len(breaking)) < smallPart*float64(usingSpark)
 }
 
+// isScalasDoing reports whether a break follows from the Scala that built its class.
+func (e *entries) isScalasDoing(b broken) bool {
+	return b.from.scala != "" && b.from.scala != e.Scala && (strings.HasPrefix(b.target.Class, "scala/") || strings.HasSuffix(b.target.Class, "$class"))
+}
+
 // severityOf grades a break. With allRuns, every class of its jar counts as code that runs.
 func (e *entries) severityOf(b broken, allRuns bool) lint.Severity {
 	name := b.target.Class
@@ -58,7 +63,7 @@ func (e *entries) severityOf(b broken, allRuns bool) lint.Severity {
 		return lint.Note
 	case e.isSure(b) && b.because.certainty > uncertain:
 		return lint.Error
-	case b.from.scala != "" && b.from.scala != e.Scala && (strings.HasPrefix(name, "scala/") || strings.HasSuffix(name, "$class")):
+	case e.isScalasDoing(b):
 		return lint.Note // the jar's Scala version says it all
 	case allRuns && e.needsRebuild(b):
 		return lint.Error

@@ -55,7 +55,11 @@ func (r *Record) measures() (rows []measure) {
 }
 
 func secondsText(seconds float64) string {
-	return time.Duration(seconds * float64(time.Second)).Round(100 * time.Millisecond).String()
+	step := 100 * time.Millisecond
+	if seconds < 1 {
+		step = time.Millisecond // or two equal figures stand beside a change of 11%
+	}
+	return time.Duration(seconds * float64(time.Second)).Round(step).String()
 }
 
 func bytesText(bytes float64) string {
