@@ -9,22 +9,7 @@ import (
 	"testing"
 )
 
-// TestBuildBump bumps builds of many modules, each with 30 libraries.
-func TestBuildBump(t *testing.T) {
-	for _, modules := range []int{200, 2000} {
-		for _, tool := range []struct {
-			name  string
-			write func(t *testing.T, dir string, modules int)
-		}{{"Maven", writeMaven}, {"sbt", writeSbt}, {"Gradle", writeGradle}} {
-			dir := t.TempDir()
-			tool.write(t, dir, modules)
-			mustRun(t, dir, "sh", "-c", `"$0" build bump --diff | grep -q '^+.*3\.5\.'`, binary())
-			t.Logf("%s, %d modules: build bump --diff %v; check %v", tool.name, modules,
-				measure(t, 5, command(dir, binary(), "build", "bump", "--diff")), measure(t, 5, command(dir, binary(), "check")))
-		}
-	}
-}
-
+// repeated writes format n times, with the count in place of each #.
 func repeated(n int, format string) string {
 	var text strings.Builder
 	for i := range n {

@@ -18,6 +18,8 @@ import (
 	"sparklift/internal/testenv"
 )
 
+const benchGit = "git -c user.name=bench -c user.email=bench@example.invalid -c gc.auto=0"
+
 type measurement struct {
 	wall, cpu time.Duration
 	peakMB    int64

@@ -26,7 +26,7 @@ func TestHook(t *testing.T) {
 		}
 		mustRun(t, dir, "git", "init", "-q")
 		mustRun(t, dir, "git", "add", ".")
-		mustRun(t, dir, "git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "-c", "gc.auto=0", "commit", "-qm", "first")
+		mustRun(t, dir, "sh", "-c", benchGit+" commit -qm first")
 		for i := range 10 {
 			write(i*files/10, fmt.Sprint("edited ", i))
 		}

@@ -26,26 +26,35 @@ func withEnv(newCommand func() *exec.Cmd, variables ...string) func() *exec.Cmd 
 	}
 }
 
-// TestSubmitOverhead times the wrapper in front of a spark-submit that ends at once, and that has the real Spark's jars.
-func TestSubmitOverhead(t *testing.T) {
-	dir, old, real := t.TempDir(), testenv.SparkOf(t, "2.4"), testenv.SparkOf(t, "3.5")
+const quickSparksConfig = "submit.state_dir = 'state'\nspark.old.home = 'old'\nspark.new.home = 'new'\n"
+
+// writeSparks configures two installations that have the real Sparks' jars, and a spark-submit that ends at once.
+func writeSparks(t *testing.T, dir string, _ int) {
 	quick, err := exec.LookPath("true")
-	for name, installation := range map[string]testenv.Spark{"old": old, "new": real} {
+	for name, line := range map[string]string{"old": "2.4", "new": "3.5"} {
 		home := filepath.Join(dir, name)
 		err = errors.Join(err, os.MkdirAll(filepath.Join(home, "bin"), 0o777),
-			os.Symlink(quick, filepath.Join(home, "bin", "spark-submit")), os.Symlink(filepath.Join(installation.Home, "jars"), filepath.Join(home, "jars")))
+			os.Symlink(quick, filepath.Join(home, "bin", "spark-submit")), os.Symlink(filepath.Join(testenv.SparkOf(t, line).Home, "jars"), filepath.Join(home, "jars")))
 	}
-	if err = errors.Join(err, os.Symlink(testenv.MavenJar(t, assembly), filepath.Join(dir, "app_2.12.jar"))); err != nil {
+	if err != nil {
 		t.Fatal(err)
 	}
-	writeFile(t, filepath.Join(dir, "sparklift.toml"), "submit.state_dir = 'state'\nspark.old.home = 'old'\nspark.new.home = 'new'\n")
+	writeFile(t, filepath.Join(dir, "sparklift.toml"), quickSparksConfig)
 	writeFile(t, filepath.Join(dir, "job.py"), "from pyspark.sql import SparkSession\nSparkSession.builder.getOrCreate().range(1).count()\n")
+}
+
+func TestSubmitOverhead(t *testing.T) {
+	dir, real := t.TempDir(), testenv.SparkOf(t, "3.5")
+	writeSparks(t, dir, 0)
+	if err := os.Symlink(testenv.MavenJar(t, assembly), filepath.Join(dir, "app_2.12.jar")); err != nil {
+		t.Fatal(err)
+	}
 	submit := func(mode string, args ...string) func() *exec.Cmd {
 		args = append([]string{"--config", "sparklift.toml", "submit", "--master", "local[1]"}, args...)
 		return withEnv(command(dir, binary(), args...), "SPARKLIFT_MODE="+mode)
 	}
 	job := measure(t, 3, func() *exec.Cmd { return real.Submit("--master", "local[1]", filepath.Join(dir, "job.py")) })
-	bare := measure(t, 101, command(dir, quick))
+	bare := measure(t, 101, command(dir, "true"))
 	t.Logf("the smallest real job: %s", job)
 	for _, c := range []struct {
 		name   string
