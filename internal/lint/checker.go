@@ -102,9 +102,13 @@ func (c *Checker) runWithin(host *Pass, excerpt *source.Excerpt, mustParse bool)
 		return err
 	}
 	host.damage += inner.damage
+	mapped := map[*Fix]*Fix{} // all the findings of a text may share one fix
 	for _, f := range inner.findings {
+		if _, done := mapped[f.Fix]; !done {
+			mapped[f.Fix] = hostFix(excerpt, f.Fix)
+		}
 		origin := excerpt.Locate(f.Span)
-		f.Span, f.Cell, f.Fix = origin.Span, max(f.Cell, origin.Cell), hostFix(excerpt, f.Fix)
+		f.Span, f.Cell, f.Fix = origin.Span, max(f.Cell, origin.Cell), mapped[f.Fix]
 		host.add(f)
 	}
 	return nil
