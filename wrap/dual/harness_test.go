@@ -159,7 +159,16 @@ func succeed(t *testing.T, cmd *exec.Cmd) string {
 
 // expect runs a job on both Sparks, and fails the test unless it gets the verdict and leaves nothing behind.
 func expect(t *testing.T, verdict compare.Verdict, cfg *config.Config, args ...string) *Record {
-	record := must(Both(t.Context(), cfg, slices.Concat(small, args), Options{Progress: func(string) {}}))
+	return expectAround(t, verdict, cfg, func() {}, args...)
+}
+
+// expectAround also calls between, after the old Spark's run and before the new one's.
+func expectAround(t *testing.T, verdict compare.Verdict, cfg *config.Config, between func(), args ...string) *Record {
+	record := must(Both(t.Context(), cfg, slices.Concat(small, args), Options{Progress: func(step string) {
+		if strings.Contains(step, "on the new Spark") {
+			between()
+		}
+	}}))
 	var text strings.Builder
 	check(record.WriteText(&text, false))
 	t.Log(text.String())

@@ -18,7 +18,7 @@ var (
 		stream_file_sink write_swap_read fs_delete_rename fs_file_edits python_scratch pandas_compute own_executor_options`)
 	stagedLocalHazards = strings.Fields(`fs_fresh_configuration fs_conf_in_code`)
 	refusedHazards     = strings.Fields(`jdbc_write stream_foreach_sink v2_writer python_open foreach_partition_db java_io python_files java_files
-		pandas_write python_subprocess rdd_pipe python_socket java_socket own_extensions`)
+		pandas_write python_subprocess python_spawn rdd_pipe python_socket java_socket netty_socket own_extensions`)
 	stagedTableHazards  = strings.Fields(`table_save_as table_insert_into table_insert_overwrite table_drop table_ddl`)
 	refusedTableHazards = strings.Fields(`table_ctas_jdbc`)
 )
@@ -80,6 +80,7 @@ func seedFiles(t *testing.T, names ...string) (rootOf func(string) string) {
 func TestFileHazards(t *testing.T) {
 	staged := slices.Concat(stagedFileHazards, stagedLocalHazards)
 	rootOf := seedFiles(t, slices.Concat(staged, refusedHazards)...)
+	t.Setenv("PYTHONPATH", fixture("site"))
 	eachSpark(t, "2.4 3.5 4.1", func(t *testing.T, line string) {
 		runHazards(t, configure(t, line, otherThan(line), ""), []string{"--master", "local[1]"}, rootOf, staged, refusedHazards)
 	})

@@ -3,6 +3,7 @@ package dual
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -51,6 +52,26 @@ func (t *trial) requireSameInputs(ctx context.Context, j *journal, excused set) 
 		}
 	}
 	return nil
+}
+
+// requireSameCatalog fails if a catalog gave the runs different answers, or one of them a partition that it got meanwhile.
+// Any other partition that only one run read may be a true difference, in how the Sparks filter.
+func requireSameCatalog(old, candidate *outcome) error {
+	since := min(old.started.UnixMilli(), candidate.started.UnixMilli()) - clockSlack.Milliseconds()
+	var changes []string
+	for _, runs := range [][2]*outcome{{old, candidate}, {candidate, old}} {
+		for asked, own := range runs[0].journal.learned {
+			if other, alsoAsked := runs[1].journal.learned[asked]; alsoAsked && own.value != other.value {
+				changes = append(changes, fmt.Sprintf("%s changed its %s", asked.table, asked.property))
+			} else if !alsoAsked && own.createdMillis >= since {
+				changes = append(changes, fmt.Sprintf("%s gained the %s", asked.table, asked.property))
+			}
+		}
+	}
+	if len(changes) == 0 {
+		return nil
+	}
+	return changedInput("the table", slices.Min(changes))
 }
 
 // isSameFile allows for Java 8 and S3, which may drop the milliseconds.

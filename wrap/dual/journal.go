@@ -39,6 +39,17 @@ type journal struct {
 	iceberg map[string]*tableChange
 	// catalog maps each database and table to the last value of each property that the run changed.
 	catalog map[string]map[string]string
+	// learned holds the first answer that a catalog gave to each question.
+	learned map[question]answer
+}
+
+// question is a property of a table, such as its location or one of its partitions.
+type question struct{ table, property string }
+
+type answer struct {
+	value string
+	// createdMillis is when a partition was added, and otherwise 0.
+	createdMillis int64
 }
 
 // format is how Spark wrote a folder.
@@ -50,7 +61,7 @@ type format struct {
 func newJournal() *journal {
 	return &journal{
 		saw: listing{}, listed: set{}, removed: set{}, wrote: set{}, made: set{}, arrived: set{}, ignored: set{},
-		removedOthers: set{}, touched: set{},
+		removedOthers: set{}, touched: set{}, learned: map[question]answer{},
 		formats: map[string]format{}, iceberg: map[string]*tableChange{}, catalog: map[string]map[string]string{},
 	}
 }
@@ -81,7 +92,7 @@ func fieldsOf(line string) []string {
 			fields[i] = unescaped
 		}
 	}
-	return append(fields, "", "", "")
+	return append(fields, "", "", "", "")
 }
 
 func (j *journal) add(event []string) {
@@ -112,6 +123,11 @@ func (j *journal) add(event []string) {
 		}
 	case "listed":
 		j.listed[subject] = true
+	case "learned":
+		asked := question{subject, event[2]}
+		if _, seen := j.learned[asked]; !seen {
+			j.learned[asked] = answer{event[3], number(event[4])}
+		}
 	case "removed":
 		j.removed[subject] = true
 		if !j.touched[subject] && !j.wrote.covers(subject) && !j.isOwnPart(subject) {

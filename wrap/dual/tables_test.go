@@ -44,16 +44,22 @@ func confs(settings ...string) (options []string) {
 	return options
 }
 
+// icebergOptions name a catalog lake of the given type, whose tables lie in dir.
+func icebergOptions(t *testing.T, catalog, dir string) []string {
+	options := confs("spark.master=local[1]", "spark.sql.extensions=org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+		"spark.sql.catalog.lake=org.apache.iceberg.spark.SparkCatalog", "spark.sql.catalog.lake.type="+catalog, "spark.sql.catalog.lake.warehouse="+dir)
+	if catalog == "hive" { // Iceberg's locks need tables that this metastore lacks
+		options = slices.Concat(options, startMetastore(t, filepath.Join(dir, "warehouse")), confs("spark.hadoop.iceberg.engine.hive.lock-enabled=false"))
+	}
+	return options
+}
+
 func TestIceberg(t *testing.T) {
 	testenv.Full(t)
 	for _, catalog := range []string{"hadoop", "hive"} {
 		t.Run(catalog, func(t *testing.T) {
 			dir := t.TempDir()
-			options := confs("spark.master=local[1]", "spark.sql.extensions=org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
-				"spark.sql.catalog.lake=org.apache.iceberg.spark.SparkCatalog", "spark.sql.catalog.lake.type="+catalog, "spark.sql.catalog.lake.warehouse="+dir)
-			if catalog == "hive" { // Iceberg's locks need tables that this metastore lacks
-				options = slices.Concat(options, startMetastore(t, filepath.Join(dir, "warehouse")), confs("spark.hadoop.iceberg.engine.hive.lock-enabled=false"))
-			}
+			options := icebergOptions(t, catalog, dir)
 			runPlain(t, "3.5", append(options, "--jars", jarsOf(t, "iceberg 3.5"), fixture("hazards/seed_iceberg.py"), dir)...)
 			guardFolder(t, dir)
 
@@ -65,6 +71,22 @@ func TestIceberg(t *testing.T) {
 				runHazards(t, withRuntime(t, "iceberg", line, otherThan(line), ""), options, func(string) string { return dir }, nil, []string{"iceberg_unstaged"})
 			}
 		})
+	}
+}
+
+// A commit through the metastore changes no file that the first run has read.
+func TestAnIcebergCommitBetweenTheRuns(t *testing.T) {
+	testenv.Full(t)
+	dir := t.TempDir()
+	options := append(icebergOptions(t, "hive", dir), fixture("jobs/statements.py"))
+	run := func(statements ...string) {
+		runPlain(t, "3.5", slices.Concat([]string{"--jars", jarsOf(t, "iceberg 3.5")}, options, statements)...)
+	}
+	run("CREATE TABLE lake.default.rates USING iceberg AS SELECT 1 AS rate")
+	record := expectAround(t, compare.Inconclusive, withRuntime(t, "iceberg", "3.5", "4.1", ""), func() { run("INSERT INTO lake.default.rates VALUES (2)") },
+		append(options, "INSERT OVERWRITE DIRECTORY '"+dir+"/out' USING parquet SELECT * FROM lake.default.rates")...)
+	if !strings.HasSuffix(record.Reason, "rates changed its version") {
+		t.Error("the reason should name the table")
 	}
 }
 

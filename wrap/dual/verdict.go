@@ -13,12 +13,12 @@ import (
 	"sparklift/wrap/compare"
 )
 
-// requireComparable fails unless two different Sparks ran to an end that counts, and the old one succeeded.
+// requireComparable fails unless two different Sparks ran on the same tables to an end that counts, and the old one succeeded.
 func requireComparable(old, candidate *outcome) error {
 	if err := cmp.Or(old.failure(), candidate.obstacle); err != nil {
 		return err
 	}
-	return requireTwoSparks(old.result.Spark, candidate.result.Spark)
+	return cmp.Or(requireTwoSparks(old.result.Spark, candidate.result.Spark), requireSameCatalog(old, candidate))
 }
 
 // failure is why a run cannot serve as the one that the other is held to.

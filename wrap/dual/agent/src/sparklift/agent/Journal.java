@@ -1,6 +1,5 @@
 package sparklift.agent;
 
-import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -77,15 +76,14 @@ final class Journal {
     if (Options.driver || file().length() == shipped) {
       return;
     }
-    ByteArrayOutputStream lines = new ByteArrayOutputStream();
+    byte[] fresh;
     try (RandomAccessFile in = new RandomAccessFile(file(), "r")) {
-      byte[] fresh = new byte[(int) (in.length() - shipped)];
+      fresh = new byte[(int) (in.length() - shipped)];
       in.seek(shipped);
       in.readFully(fresh);
-      int whole = new String(fresh, StandardCharsets.ISO_8859_1).lastIndexOf('\n') + 1;
-      lines.write(fresh, 0, whole);
     }
-    Staging.get().put(String.format("journals/%s-%012d", Staging.JVM, shipped), lines.toByteArray());
-    shipped += lines.size();
+    int wholeLines = new String(fresh, StandardCharsets.ISO_8859_1).lastIndexOf('\n') + 1;
+    Staging.get().put(String.format("journals/%s-%012d", Staging.JVM, shipped), Arrays.copyOf(fresh, wholeLines));
+    shipped += wholeLines;
   }
 }

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.TreeSet;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileContext;
 import org.apache.hadoop.fs.FileSystem;
@@ -21,13 +20,13 @@ public final class Observer {
   /** The options that change how a file reads. Others may hold secrets. */
   private static final String READ_OPTIONS = "header|sep|delimiter|quote|escape|encoding|charset|linesep";
 
-  private interface Watch {
+  interface Watch {
     void run() throws Exception;
   }
 
   private Observer() {}
 
-  private static void safely(Call call, Watch watch) {
+  static void safely(Call call, Watch watch) {
     try {
       watch.run();
     } catch (Throwable trouble) {
@@ -69,57 +68,12 @@ public final class Observer {
     });
   }
 
-  /** Journals "catalog", an object, a property of it, and the property's new value. */
-  public static void catalogChanged(Call call) {
-    safely(call, () -> {
-      Object[] args = call.args;
-      String table = args.length > 1 ? args[0] + "." + args[1] : "";
-      switch (call.method) {
-        case "createDatabase":
-          if (!Reflect.get(args[0], "name").equals("default")) { // every session makes sure of it
-            Journal.write("catalog", Reflect.get(args[0], "name"), "state", "created");
-          }
-          break;
-        case "dropDatabase":
-          Journal.write("catalog", args[0], "state", "dropped");
-          break;
-        case "createTable":
-          table = Reflect.get(args[0], "database") + "." + Reflect.get(args[0], "identifier", "table");
-          Journal.write("catalog", table, "state", "created");
-          Journal.write("catalog", table, "columns", Reflect.get(args[0], "schema", "catalogString"));
-          Journal.write("catalog", table, "partitioned by", Reflect.items(Reflect.get(args[0], "partitionColumnNames")));
-          break;
-        case "dropTable":
-          Journal.write("catalog", table, "state", "dropped");
-          break;
-        case "renameTable":
-          Journal.write("catalog", table, "renamed", args[0] + "." + args[2]);
-          break;
-        case "alterTableDataSchema":
-          Journal.write("catalog", table, "columns", Reflect.get(args[2], "catalogString"));
-          break;
-        case "loadPartition":
-          Journal.write("catalog", table, partition(args[3]), "created");
-          break;
-        default:
-          boolean created = call.method.equals("createPartitions");
-          for (Object partition : Reflect.items(args[2])) {
-            Journal.write("catalog", table, partition(created ? Reflect.get(partition, "spec") : partition), created ? "created" : "dropped");
-          }
-      }
-    });
-  }
-
-  private static String partition(Object spec) throws Exception {
-    TreeSet<String> values = new TreeSet<>();
-    for (Object entry : Reflect.items(spec)) {
-      values.add(((Tuple2<?, ?>) entry)._1().toString().toLowerCase(Locale.ROOT) + "=" + ((Tuple2<?, ?>) entry)._2());
-    }
-    return "partition " + String.join("/", values);
-  }
-
   public static void icebergCommitted(Call call) {
     safely(call, () -> TableFormats.journalIcebergCommit(call));
+  }
+
+  public static void icebergRead(Call call) {
+    safely(call, () -> TableFormats.journalIcebergVersion(call.result));
   }
 
   /** Where production's driver writes. It shows the outputs that the candidate missed. */

@@ -13,7 +13,7 @@ final class Patch {
 
   final When when;
 
-  /** A class's internal name. A closing * takes in its companion and its closures. */
+  /** A class's internal name. A closing * takes in its companion and its closures, and an opening one its shaded copies. */
   final String owner;
 
   /** A name, and as much of the descriptor as tells overloads apart. */
@@ -34,6 +34,9 @@ final class Patch {
   }
 
   boolean appliesTo(String className) {
+    if (owner.startsWith("*")) {
+      return className.endsWith(owner.substring(1));
+    }
     return owner.endsWith("*") ? className.regionMatches(0, owner, 0, owner.length() - 1) : className.equals(owner);
   }
 }

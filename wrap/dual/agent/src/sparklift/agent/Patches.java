@@ -20,9 +20,14 @@ final class Patches {
   private static final String SQL = SPARK + "sql.execution.";
   private static final String FS = "org.apache.hadoop.fs.";
   private static final String HIVE = "org.apache.hadoop.hive.";
+  private static final String CATALOG = SPARK + "sql.catalyst.catalog.ExternalCatalogWithListener";
   private static final String CONTEXT = "<init>(Lorg/apache/spark/SparkConf;)";
   private static final String INVOKE = "org$apache$spark$sql$catalyst$analysis$InvokeProcedures$$invoke";
   private static final String PATH = "(Lorg/apache/hadoop/fs/Path;";
+
+  private static final String CATALOG_READS = "tableExists getTable listPartitionNames listPartitions listPartitionsByFilter";
+  private static final String CATALOG_CHANGES = "createDatabase dropDatabase createTable dropTable renameTable alterTable alterTableDataSchema "
+      + "createPartitions dropPartitions renamePartitions alterPartitions loadPartition loadDynamicPartitions";
 
   /** Spark 4 moved the class. */
   private static final String[] STREAMS = {SQL + "streaming.StreamExecution", SQL + "streaming.runtime.StreamExecution"};
@@ -39,7 +44,7 @@ final class Patches {
 
   static List<Patch> all() {
     Patches table = new Patches();
-    table.watchOutputs();
+    table.watchJob();
     if (Options.isolated) {
       table.isolateFiles();
       table.isolateSpark();
@@ -70,13 +75,17 @@ final class Patches {
     return ClassLoader.getSystemResource(className.replace('.', '/') + ".class") != null;
   }
 
-  private void watchOutputs() {
+  private void watchJob() {
     add(AFTER, SPARK + "SparkContext", CONTEXT, "Observer.contextStarted");
     add(AFTER, SPARK + "SparkContext", "setCheckpointDir", "Observer.checkpointing");
     add(BEFORE, SQL + "datasources.FileFormatWriter$", "write", "Observer.writingFiles");
-    for (String method : "createTable dropTable renameTable alterTableDataSchema createPartitions dropPartitions loadPartition createDatabase dropDatabase".split(" ")) {
-      add(AFTER, SPARK + "sql.catalyst.catalog.ExternalCatalogWithListener", method, "Observer.catalogChanged");
+    for (String method : CATALOG_READS.split(" ")) {
+      add(AFTER, CATALOG, method, "Catalogs.read");
     }
+    for (String method : CATALOG_CHANGES.split(" ")) {
+      add(AFTER, CATALOG, method, "Catalogs.changed");
+    }
+    add(AFTER, "org.apache.iceberg.BaseMetastoreTableOperations", "refresh()", "Observer.icebergRead");
     for (String committer : ICEBERG_COMMITTERS) {
       add(AFTER, committer, "commit", "Observer.icebergCommitted");
     }
@@ -111,6 +120,7 @@ final class Patches {
     add(BEFORE, SPARK + "TaskContextImpl", "markTaskCompleted", "Contexts.taskEnding");
     add(AFTER, SPARK + "util.Utils$", "getConfiguredLocalDirs", "Contexts.localDirs");
     add(AFTER, SPARK + "deploy.worker.Worker", "workDir()", "Contexts.workerDir");
+    add(BEFORE, "*netty.channel.DefaultChannelPipeline$HeadContext", "connect", "Sandbox.connectThroughNetty");
     add(LAUNCH, SPARK + "deploy.worker.ExecutorRunner", "", "Processes.startExecutor");
     add(LAUNCH, SPARK + "deploy.PythonRunner$", "", "Processes.startPython");
     add(LAUNCH, SPARK + "api.python.PythonWorkerFactory*", "", "Processes.startPython").required = false;

@@ -120,7 +120,10 @@ public final class PlanGuard {
     if (!simpleName(sink).matches(SINKS) && !Options.allowsCode(sink.getName())) {
       throw new Refusal("the streaming sink " + sink.getName() + ", whose effects are unknown", sink.getName());
     }
-    Journal.write("ignore", Names.of(new Path(Reflect.get(call.self, "resolvedCheckpointRoot").toString())));
+    String checkpoint = Names.of(new Path(Reflect.get(call.self, "resolvedCheckpointRoot").toString()));
+    for (String part : "metadata offsets commits sources state".split(" ")) { // the folder itself may hold the output too
+      Journal.write("ignore", checkpoint + "/" + part);
+    }
   }
 
   /** Class.getSimpleName fails on some of Scala's nested classes. */

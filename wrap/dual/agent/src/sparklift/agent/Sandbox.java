@@ -2,6 +2,7 @@ package sparklift.agent;
 
 import java.io.File;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.security.Permission;
 import java.security.Policy;
@@ -62,6 +63,16 @@ public final class Sandbox extends SecurityManager {
     // The rest of the URL may hold a password.
     String kind = url.replaceFirst("(?s)^(jdbc:\\w+:)?.*", "$1");
     throw new Refusal("a database connection", kind.isEmpty() ? "jdbc:" : kind);
+  }
+
+  /** Netty's native transports connect without asking the JDK. */
+  public static void connectThroughNetty(Call call) {
+    Object address = call.args[1];
+    if (address instanceof InetSocketAddress) {
+      System.getSecurityManager().checkConnect(((InetSocketAddress) address).getHostString(), ((InetSocketAddress) address).getPort());
+    } else if (!address.getClass().getName().endsWith(".LocalAddress")) { // which is within this JVM
+      System.getSecurityManager().checkConnect(address.toString(), 0);
+    }
   }
 
   @Override
@@ -130,7 +141,7 @@ public final class Sandbox extends SecurityManager {
     String caller = nearestCaller();
     // Spark's transport and S3A's transfers connect on threads of their own, with none of their frames on the stack.
     String thread = Thread.currentThread().getName();
-    if (startsWithAny(caller, SPARK_CLIENTS) || (caller.startsWith("io.netty.") && thread.matches("\\w+-client-.*")) || thread.startsWith("s3a-")) {
+    if (startsWithAny(caller, SPARK_CLIENTS) || (caller.startsWith("io.netty.") && thread.matches("(rpc|shuffle|files)-client-.*")) || thread.startsWith("s3a-")) {
       return;
     }
     throw new Refusal("a connection to " + host + ":" + port, host + ":" + port);

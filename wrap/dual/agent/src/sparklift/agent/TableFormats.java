@@ -48,6 +48,13 @@ public final class TableFormats {
     return ids;
   }
 
+  /** A commit through a metastore changes no file that a run has read. The first version that the run sees counts. */
+  static void journalIcebergVersion(Object metadata) throws Exception {
+    if (metadata != null) {
+      Journal.writeOnce("learned", Reflect.get(metadata, "location"), "version", Reflect.get(metadata, "metadataFileLocation"));
+    }
+  }
+
   /** Journals the data files that a commit's snapshots add and remove. */
   static void journalIcebergCommit(Call call) throws Exception {
     Object next = call.args[1];

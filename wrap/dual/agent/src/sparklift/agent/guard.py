@@ -5,7 +5,7 @@ Python 3.7 has no audit hooks, so the functions are wrapped; later versions get 
 which also sees what C code opens through Python.
 """
 
-import builtins
+import _posixsubprocess
 import functools
 import importlib.machinery
 import io
@@ -15,6 +15,7 @@ import socket
 import subprocess
 import sys
 import sysconfig
+import types
 from typing import Any, Callable, Dict, Iterator, List, NoReturn, Optional
 
 JOURNAL = os.open(os.environ["SPARKLIFT_JOURNAL"], os.O_WRONLY | os.O_APPEND)
@@ -32,8 +33,12 @@ COMPUTING = """numpy pandas scipy sklearn numexpr bottleneck pyarrow.lib pyarrow
 STANDARD_DATABASES = ("_dbm", "_gdbm")
 # They start uname or ldconfig to learn about the machine.
 PROBING = ("platform", "uuid", "ctypes.util", "numpy.testing")
+# They start an interpreter that only removes multiprocessing's semaphores.
+TRACKING = ("multiprocessing.resource_tracker", "multiprocessing.semaphore_tracker")
 
 Check = Callable[..., None]
+# The guarded form of each function, by the real one's id.
+GUARDED: Dict[int, Any] = {}
 
 
 def refuse(action: str, entry: str) -> NoReturn:
@@ -120,6 +125,12 @@ def check_program(args: Any, *_: Any, **__: Any) -> None:
         refuse("a subprocess, " + name, "program:" + name)
 
 
+def check_fork_exec(args: Any, *_: Any) -> None:
+    """multiprocessing and joblib start their interpreters past Popen."""
+    if next(callers()).get("__name__") != "subprocess" and not called_through(TRACKING):
+        check_program(args)
+
+
 def check_database(database: Any, *_: Any, **__: Any) -> None:
     name = os.fsdecode(database)
     if name.startswith("file:"):
@@ -153,9 +164,9 @@ def check_connection(address: Any) -> None:
 class Checked:
     """A function with a check before it. Like a built-in, and unlike a closure, it does not bind as a method."""
 
-    def __init__(self, function: Any, check: Check) -> None:
+    def __init__(self, function: Any, check: Check, module: str) -> None:
         self.function, self.check = function, check
-        self.__name__, self.__module__ = function.__name__, function.__module__
+        self.__name__, self.__module__ = function.__name__, module
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         self.check(*args, **kwargs)
@@ -169,9 +180,18 @@ class Checked:
 def guard(owner: Any, names: str, check: Check) -> None:
     for name in names.split():
         if hasattr(owner, name):
-            checked = Checked(getattr(owner, name), check)
-            checked.__module__ = owner.__name__
-            setattr(owner, name, checked)
+            function = getattr(owner, name)
+            GUARDED[id(function)] = Checked(function, check, owner.__name__)
+
+
+def replace_guarded() -> None:
+    """Also reaches the modules that took a function before this one ran, as pathlib does when a .pth file imports it."""
+    modules = [module for module in sys.modules.values() if isinstance(module, types.ModuleType)]
+    classes = [value for module in modules for value in vars(module).values() if isinstance(value, type)]
+    for holder in (*modules, *classes):
+        for name, value in list(vars(holder).items()):
+            if id(value) in GUARDED:
+                setattr(holder, name, GUARDED[id(value)])
 
 
 def guard_method(owner: Any, name: str, check: Check) -> None:
@@ -219,7 +239,8 @@ def guard_sqlite() -> None:
             super().__init__(*args, **kwargs)
             self.set_authorizer(authorize)
 
-    vars(_sqlite3).update(Connection=Connection, connect=functools.partial(_sqlite3.connect, factory=Connection))
+    GUARDED[id(_sqlite3.Connection)] = Connection
+    GUARDED[id(_sqlite3.connect)] = functools.partial(_sqlite3.connect, factory=Connection)
 
 
 def audit(event: str, args: Any) -> None:
@@ -229,7 +250,6 @@ def audit(event: str, args: Any) -> None:
 
 def install() -> None:
     guard(io, "open", check_open)
-    setattr(builtins, "open", io.open)  # noqa: B010
     guard(os, "open", check_os_open)
     guard(os, "chmod chown truncate utime setxattr removexattr fchmod fchown", check_change)
     guard(os, "remove unlink rmdir mkfifo mknod lchown", check_entry)
@@ -237,6 +257,7 @@ def install() -> None:
     guard(os, "rename replace link", check_both)
     guard(os, "symlink", check_symlink)
     guard(os, "system execv execve posix_spawn posix_spawnp", check_program)
+    guard(_posixsubprocess, "fork_exec", check_fork_exec)
     guard_method(subprocess.Popen, "__init__", check_program)
     guard_method(socket.socket, "connect", check_connection)
     guard_method(socket.socket, "connect_ex", check_connection)
@@ -247,10 +268,7 @@ def install() -> None:
         sys.addaudithook(audit)
     else:
         setattr(io, "FileIO", GuardedFileIO)  # noqa: B010
-        # These took the real open before it was wrapped.
-        for module, name in (("tokenize", "_builtin_open"), ("bz2", "_builtin_open"), ("tarfile", "bltn_open")):
-            if module in sys.modules:
-                setattr(sys.modules[module], name, io.open)
+    replace_guarded()
 
 
 def main(args: List[str]) -> None:
