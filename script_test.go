@@ -1,6 +1,7 @@
 package main
 
 import (
+	"archive/zip"
 	"errors"
 	"os"
 	"os/exec"
@@ -83,28 +84,20 @@ func shareGoCaches(ts *testscript.TestScript) {
 
 // fixture NAME DIR copies fixtures/NAME.
 func fixture(ts *testscript.TestScript, _ bool, args []string) {
-	ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(filepath.Join(testenv.Root(), "fixtures", args[0]))))
+	ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(testenv.Fixture(args[0]))))
 }
 
-// sparks OLD NEW [FILE] configures two real Sparks, after the content of FILE.
-func sparks(ts *testscript.TestScript, _ bool, args []string) {
-	var config string
-	if len(args) > 2 {
-		config = os.Expand(ts.ReadFile(args[2]), ts.Getenv)
+// zip FILE [DIR...] packs the content of folders, or nothing.
+func zipFolder(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.MkdirAll(filepath.Dir(ts.MkAbs(args[0])), 0o777))
+	file, err := os.Create(ts.MkAbs(args[0]))
+	ts.Check(err)
+	archive := zip.NewWriter(file)
+	for _, dir := range args[1:] {
+		ts.Check(archive.AddFS(os.DirFS(ts.MkAbs(dir))))
 	}
-	config += testenv.SparkOf(testOf(ts), args[0]).Config("old") + testenv.SparkOf(testOf(ts), args[1]).Config("new")
-	path := filepath.Join(ts.Getenv("HOME"), "sparks.toml")
-	ts.Check(os.WriteFile(path, []byte(config), 0o600))
-	ts.Setenv("SPARKLIFT_CONFIG", path)
-}
-
-// scalac LINE JAR FILE... compiles against a real Spark.
-func scalac(ts *testscript.TestScript, negated bool, args []string) {
-	ts.Check(os.MkdirAll(filepath.Dir(ts.MkAbs(args[1])), 0o777))
-	cmd := testenv.SparkOf(testOf(ts), args[0]).Scalac(append([]string{"-nowarn", "-d"}, args[1:]...)...)
-	if err := ts.Exec(cmd.Path, cmd.Args[1:]...); (err != nil) != negated {
-		ts.Fatalf("scalac: %v", err)
-	}
+	ts.Check(archive.Close())
+	ts.Check(file.Close())
 }
 
 // escaped FILE TEXT writes a Go string, for bytes that a script cannot hold.

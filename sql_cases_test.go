@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"sparklift/internal/lint"
+	"sparklift/internal/testenv"
 )
 
 // sqlCase is a line of fixtures/sql/cases.jsonl or variants.txt; their README describes both.
@@ -29,16 +30,8 @@ type sqlCase struct {
 
 const stepSeparator = "\n;\n"
 
-func readFixture(t *testing.T, name string) string {
-	data, err := os.ReadFile(filepath.Join("fixtures", "sql", name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
-}
-
 func recordedSQLCases(t *testing.T) (cases []sqlCase) {
-	for line := range strings.Lines(readFixture(t, "cases.jsonl")) {
+	for line := range strings.Lines(string(testenv.ReadFixture(t, "sql/cases.jsonl"))) {
 		var c sqlCase
 		if err := json.Unmarshal([]byte(line), &c); err != nil {
 			t.Fatal(err)
@@ -51,7 +44,7 @@ func recordedSQLCases(t *testing.T) (cases []sqlCase) {
 func sqlVariants(t *testing.T) (cases []sqlCase) {
 	var from, to string
 	views := map[string]string{}
-	for i, line := range strings.Split(readFixture(t, "variants.txt"), "\n") {
+	for i, line := range strings.Split(string(testenv.ReadFixture(t, "sql/variants.txt")), "\n") {
 		want, text, _ := strings.Cut(line, "|")
 		switch want = strings.TrimSpace(want); {
 		case strings.HasPrefix(line, "=="):

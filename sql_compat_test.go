@@ -10,11 +10,6 @@ import (
 	"sparklift/internal/testenv"
 )
 
-var tableFormatJars = map[string]string{
-	"3.5": "org.apache.iceberg:iceberg-spark-runtime-3.5_2.12:1.9.2 io.delta:delta-spark_2.12:3.3.2 io.delta:delta-storage:3.3.2",
-	"4.1": "org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.11.0 io.delta:delta-spark_4.1_2.13:4.1.0 io.delta:delta-storage:4.1.0",
-}
-
 // tableWork is what a job does to a table of each format. It uses nothing that changed.
 func tableWork(line, format, table string) []string {
 	const columns = "id BIGINT, name STRING, price DECIMAL(9,2), seen TIMESTAMP, tags ARRAY<STRING>"
@@ -53,12 +48,8 @@ func TestCompatLeavesTablesWorking(t *testing.T) {
 	testenv.Full(t)
 	batch := newSQLBatch()
 	var claims []func()
-	for line, coordinates := range tableFormatJars {
-		var jars []string
-		for coordinate := range strings.FieldsSeq(coordinates) {
-			jars = append(jars, testenv.MavenJar(t, coordinate))
-		}
-		batch.options[line] = []string{"--jars", strings.Join(jars, ",")}
+	for _, line := range []string{"3.5", "4.1"} {
+		batch.options[line] = []string{"--jars", testenv.RuntimeJars(t, line, "iceberg", "delta")}
 		for _, setting := range []string{
 			"spark.sql.extensions=io.delta.sql.DeltaSparkSessionExtension,org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
 			"spark.sql.catalog.spark_catalog=org.apache.spark.sql.delta.catalog.DeltaCatalog", "spark.databricks.delta.snapshotPartitions=1",

@@ -29,11 +29,7 @@ type launcherCase struct {
 }
 
 func TestGrammarAgreesWithTheLaunchers(t *testing.T) {
-	data, err := os.ReadFile(filepath.Join(testenv.Root(), "fixtures", "submit", "args.jsonl"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for line := range bytes.Lines(data) {
+	for line := range bytes.Lines(testenv.ReadFixture(t, "submit/args.jsonl")) {
 		var c launcherCase
 		if err := json.Unmarshal(line, &c); err != nil {
 			t.Fatal(err)

@@ -58,7 +58,7 @@ func TestPropertiesAgreeWithJava(t *testing.T) {
 		}
 		texts[i] = "k" + texts[i] + "\nlast=1"
 	}
-	cmd := installation.Command(filepath.Join(installation.JavaHome, "bin", "java"), filepath.Join(testenv.Root(), "fixtures", "submit", "ReadProperties.java"))
+	cmd := installation.Command(filepath.Join(installation.JavaHome, "bin", "java"), testenv.Fixture("submit/ReadProperties.java"))
 	cmd.Dir, cmd.Stdin = dir, strings.NewReader(strings.Join(texts, "\x00"))
 	out, err := cmd.Output()
 	answers := strings.Split(strings.TrimSpace(string(out)), "\n")

@@ -2,8 +2,6 @@ package classfile
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -11,13 +9,7 @@ import (
 	"sparklift/internal/testenv"
 )
 
-func sample(t testing.TB) []byte {
-	data, err := os.ReadFile(filepath.Join(testenv.Root(), "fixtures", "link", "Sample.class"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
-}
+func sample(t testing.TB) []byte { return testenv.ReadFixture(t, "link/Sample.class") }
 
 // calls reads all that there is to read, and lists what the methods call.
 func calls(c *Class) (found []string) {

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -26,10 +25,7 @@ type giteaServer struct {
 // startGitea runs a real server on loopback, where nothing is seen without signing in.
 func startGitea(t *testing.T) giteaServer {
 	program, dir := filepath.Join(testenv.Tool(t, "gitea"), "bin", "gitea"), t.TempDir()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	port := listener.Addr().(*net.TCPAddr).Port
-	must(t, listener.Close())
+	port := testenv.FreePort(t)
 	ini := filepath.Join(dir, "app.ini")
 	must(t, os.WriteFile(ini, fmt.Appendf(nil, `I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
 [server]
@@ -55,6 +51,7 @@ DEFAULT_PAGING_NUM = 1
 		return cmd
 	}
 	var out []byte
+	var err error
 	for _, args := range []string{"migrate", "admin user create --username team --random-password --email team@example.invalid --must-change-password=false",
 		"admin user generate-access-token --username team --scopes write:repository,write:user,write:issue --raw"} {
 		if out, err = command(strings.Fields(args)...).CombinedOutput(); err != nil {

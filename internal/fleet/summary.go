@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"text/tabwriter"
 
 	"sparklift/internal/lint"
 	"sparklift/internal/report"
@@ -91,26 +90,20 @@ func repositories(n int) string {
 
 // WriteText writes the summary for a terminal.
 func (s *Summary) WriteText(w io.Writer) error {
-	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	row := func(cells ...string) {
-		for i, cell := range cells {
-			cells[i] = report.Printable(strings.Join(strings.Fields(cell), " "))
-		}
-		_, _ = fmt.Fprintln(out, strings.Join(cells, "\t")) // Flush reports a failure
-	}
+	oneLine := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	var repos, blockers [][]string
 	for _, o := range s.Repos {
-		row(string(o.State), o.Name, o.Detail()+" "+o.next())
-	}
-	if len(s.Blockers) > 0 {
-		row("")
-		row("Rules that block the most repositories:")
+		repos = append(repos, []string{string(o.State), o.Name, oneLine(o.Detail() + " " + o.next())})
 	}
 	for _, b := range s.Blockers {
-		row(b.Rule, repositories(b.Repos), report.Plural(b.Errors, "error"), "as in: "+b.Commonest)
+		blockers = append(blockers, []string{b.Rule, repositories(b.Repos), report.Plural(b.Errors, "error"), "as in: " + oneLine(b.Commonest)})
 	}
-	row("")
-	row(s.Headline())
-	return out.Flush()
+	lines := report.Columns(repos)
+	if len(blockers) > 0 {
+		lines = slices.Concat(lines, []string{"", "Rules that block the most repositories:"}, report.Columns(blockers))
+	}
+	_, err := fmt.Fprintf(w, "%s\n\n%s\n", strings.Join(lines, "\n"), s.Headline())
+	return err
 }
 
 // next returns where a person goes on, in brackets.

@@ -1,6 +1,6 @@
 //go:build unix
 
-// Package process quotes commands, reads how they ended, and keeps them from outliving sparklift.
+// Package process quotes commands, reads how they ended, keeps them from outliving sparklift, and keeps sparklift alive.
 package process
 
 import (

@@ -100,9 +100,7 @@ func runPrograms(t *testing.T, line string, programs []program) map[string]strin
 	results := map[string]string{}
 	compiled := slices.Concat(files[".py"],
 		compile(t, dir, files[".scala"], results, func() *exec.Cmd { return spark.Scalac("-nowarn", "-d", ".") }),
-		compile(t, dir, files[".java"], results, func() *exec.Cmd {
-			return spark.Command(filepath.Join(spark.JavaHome, "bin", "javac"), "-nowarn", "-proc:none", "-d", ".", "-cp", filepath.Join(spark.Home, "jars", "*"))
-		}))
+		compile(t, dir, files[".java"], results, func() *exec.Cmd { return spark.Javac(".") }))
 	driver, _ := filepath.Abs("testdata/run_fixtures.py")
 	cmd := spark.Submit(append([]string{"--master", "local[1]", "--driver-class-path", dir, "--conf", "spark.ui.enabled=false", "--conf", "spark.sql.shuffle.partitions=1", driver}, compiled...)...)
 	cmd.Dir = dir

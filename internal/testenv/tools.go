@@ -7,6 +7,7 @@ package testenv
 import (
 	"cmp"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -60,4 +61,14 @@ func Missing(t T, reason string) {
 		_ = log.Close()
 	}
 	t.Skip(reason)
+}
+
+// FreePort returns a loopback port for a server.
+func FreePort(t T) int {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port
 }

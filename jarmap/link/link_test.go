@@ -35,13 +35,7 @@ func jarOf(t testing.TB, name string, content []byte) string {
 	})
 }
 
-func sample(t testing.TB) []byte {
-	data, err := os.ReadFile(filepath.Join(testenv.Root(), "fixtures", "link", "Sample.class"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
-}
+func sample(t testing.TB) []byte { return testenv.ReadFixture(t, "link/Sample.class") }
 
 func rewrite(t *testing.T, path string, change func([]byte) []byte) string {
 	data, err := os.ReadFile(path)

@@ -39,13 +39,9 @@ func output(t *testing.T, cmd *exec.Cmd) string {
 
 // compiledCases returns a jar of the Scala and Java cases that compile on a Spark.
 func compiledCases(t *testing.T, line string) string {
-	root, classes := filepath.Join(testenv.Root(), "fixtures", "api"), t.TempDir()
-	list, err := os.ReadFile(filepath.Join(root, "cases.jsonl"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	root, classes := testenv.Fixture("api"), t.TempDir()
 	sources := map[string][]string{}
-	for row := range bytes.Lines(list) {
+	for row := range bytes.Lines(testenv.ReadFixture(t, "api/cases.jsonl")) {
 		var c struct {
 			File, Language string
 			Fails          map[string][]int `json:"lines_by_version"`
@@ -76,7 +72,7 @@ func TestAgreesWithTheJVM(t *testing.T) {
 func compareWithTheJVM(t *testing.T, jar, to string, wantBreaks bool) {
 	installation := testenv.SparkOf(t, to)
 	judge := t.TempDir()
-	output(t, installation.Javac(judge, filepath.Join(testenv.Root(), "fixtures", "link", "Judge.java")))
+	output(t, installation.Javac(judge, testenv.Fixture("link/Judge.java")))
 	classPath := strings.Join([]string{filepath.Join(installation.Home, "jars", "*"), jar, judge}, string(os.PathListSeparator))
 	failing := map[string]bool{}
 	for line := range strings.Lines(output(t, installation.Command(filepath.Join(installation.JavaHome, "bin", "java"), "-cp", classPath, "Judge", jar))) {

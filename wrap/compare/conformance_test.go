@@ -20,7 +20,7 @@ var update = flag.Bool("update", false, "keep what TestFreshlyWrittenFiles write
 const writerZone = "America/Los_Angeles"
 
 func fixturePath(name string) string {
-	return filepath.Join(testenv.Root(), "fixtures", "compare", name)
+	return testenv.Fixture("compare/" + name)
 }
 
 func must[T any](value T, err error) func(testing.TB) T {

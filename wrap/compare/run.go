@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"sparklift/internal/process"
 	"sparklift/internal/redact"
 	"sparklift/wrap/compare/builtin"
-	"sparklift/wrap/compare/data"
 	"sparklift/wrap/compare/files"
 	"sparklift/wrap/compare/parquet"
 	"sparklift/wrap/compare/text"
@@ -44,7 +44,7 @@ type needsSpark struct{ error }
 
 func (r *runner) compare(ctx context.Context, pair Pair) Output {
 	var o Output
-	if err := data.Guarded(func() (err error) { o, err = r.withEither(ctx, pair); return err }); err != nil {
+	if err := process.Survive(func() (err error) { o, err = r.withEither(ctx, pair); return err }); err != nil {
 		o = Output{Verdict: Inconclusive, Reason: redact.Text(cmp.Or(context.Cause(ctx), err).Error()), Engine: o.Engine}
 	}
 	o.Name, o.Old, o.New = redact.Text(pair.Name), redact.Text(pair.Old.String()), redact.Text(pair.New.String())

@@ -1,34 +1,15 @@
 package compare
 
 import (
-	"crypto/sha256"
 	"encoding/json"
-	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"sparklift/internal/testenv"
 )
-
-var tableRuntimes = map[string]string{
-	"3.5": "org.apache.iceberg:iceberg-spark-runtime-3.5_2.12:1.9.2 io.delta:delta-spark_2.12:3.3.2 io.delta:delta-storage:3.3.2 org.apache.spark:spark-avro_2.12:3.5.5",
-	"4.1": "org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.11.0 io.delta:delta-spark_4.1_2.13:4.1.0 io.delta:delta-storage:4.1.0 " +
-		"io.delta:delta-kernel-api:4.1.0 org.apache.spark:spark-avro_2.13:4.1.1",
-}
-
-func contents(t *testing.T, dir string) map[string][sha256.Size]byte {
-	sums := map[string][sha256.Size]byte{}
-	check(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if sums[path] = [sha256.Size]byte{}; err == nil && !entry.IsDir() {
-			sums[path] = sha256.Sum256(must(os.ReadFile(path))(t))
-		}
-		return err
-	}))
-	return sums
-}
 
 func expectAll(t *testing.T, r *runner, cases [][3]string) {
 	t.Helper()
@@ -42,15 +23,11 @@ func expectAll(t *testing.T, r *runner, cases [][3]string) {
 
 func TestTablesAndTheirVersions(t *testing.T) {
 	testenv.Full(t)
-	for line, runtimes := range tableRuntimes {
+	for _, line := range []string{"3.5", "4.1"} {
 		t.Run(line, func(t *testing.T) {
 			dir, r := t.TempDir(), sparkRunner(t, line)
 			t.Chdir(t.TempDir()) // for the metastore
-			var jars []string
-			for coordinate := range strings.FieldsSeq(runtimes) {
-				jars = append(jars, testenv.MavenJar(t, coordinate))
-			}
-			r.Spark.Args = append(r.Spark.Args, "--jars", strings.Join(jars, ","), "--conf", "spark.sql.warehouse.dir="+dir+"/hive",
+			r.Spark.Args = append(r.Spark.Args, "--jars", testenv.RuntimeJars(t, line, "iceberg", "delta", "avro"), "--conf", "spark.sql.warehouse.dir="+dir+"/hive",
 				"--conf", "spark.sql.catalog.ice=org.apache.iceberg.spark.SparkCatalog", "--conf", "spark.sql.catalog.ice.type=hadoop",
 				"--conf", "spark.sql.catalog.ice.warehouse="+dir+"/ice", "--conf", "spark.databricks.delta.snapshotPartitions=1")
 			write := testenv.SparkOf(t, line).Submit(append(r.Spark.Args, "--conf", "spark.ui.enabled=false", "--conf", "spark.hadoop.hive.exec.dynamic.partition.mode=nonstrict",
@@ -61,7 +38,7 @@ func TestTablesAndTheirVersions(t *testing.T) {
 			}
 			var snapshots []string
 			check(t, json.Unmarshal(must(os.ReadFile(dir+"/snapshots.json"))(t), &snapshots))
-			before, plain, ice := contents(t, dir), dir+"/plain", dir+"/ice/db/orders"
+			before, plain, ice := testenv.Snapshot(t, dir), dir+"/plain", dir+"/ice/db/orders"
 			const same, updated = "same 30/30", "different 30/30 changed=1 key=id x:1"
 			r.Engine, r.pairs = Auto, []Pair{{Old: Source{Table: "orders"}}}
 			expectAll(t, r, [][3]string{
@@ -85,7 +62,7 @@ func TestTablesAndTheirVersions(t *testing.T) {
 			for _, table := range []string{"table:orders", "table:ice.db.orders", ice, dir + "/delta", dir + "/hive/orders"} {
 				expectAll(t, r, [][3]string{{plain, table, "has more than 2 partitions"}})
 			}
-			if !maps.Equal(before, contents(t, dir)) {
+			if !slices.Equal(before, testenv.Snapshot(t, dir)) {
 				t.Error("comparing changed the tables")
 			}
 		})

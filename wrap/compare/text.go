@@ -55,27 +55,12 @@ func (r *Report) WriteText(w io.Writer, colored bool) error {
 }
 
 // lines lays the header and the rows out in columns.
-func (s section) lines() (lines []string) {
+func (s section) lines() []string {
 	var rows [][]string
-	var widths []int
 	for _, row := range append([][]string{s.Header}, s.Rows...) {
-		row = s.shortened(row)
-		for i, cell := range row {
-			if i == len(widths) {
-				widths = append(widths, 0)
-			}
-			widths[i] = max(widths[i], report.Width(cell))
-		}
-		rows = append(rows, row)
+		rows = append(rows, append([]string{""}, s.shortened(row)...))
 	}
-	for _, row := range rows {
-		var line strings.Builder
-		for i, cell := range row {
-			line.WriteString("  " + cell + strings.Repeat(" ", widths[i]-report.Width(cell)))
-		}
-		lines = append(lines, strings.TrimRight(line.String(), " "))
-	}
-	return lines
+	return report.Columns(rows)
 }
 
 func (s section) shortened(row []string) []string {
@@ -86,7 +71,7 @@ func (s section) shortened(row []string) []string {
 		row = append(row[:textColumns], "...")
 	}
 	for i, cell := range row {
-		row[i] = report.Printable(excerpt([]rune(cell), 0, textWidth+2*len("...")))
+		row[i] = excerpt([]rune(cell), 0, textWidth+2*len("..."))
 	}
 	return row
 }

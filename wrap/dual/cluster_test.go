@@ -38,7 +38,8 @@ type hadoop struct{ confDir, root, web, applications string }
 
 // startHadoop serves HDFS and YARN, and makes them the default of the test's jobs.
 func startHadoop(t *testing.T) hadoop {
-	dir, port, web, yarnWeb, ready := t.TempDir(), freePort(), freePort(), freePort(), freePort()
+	dir := t.TempDir()
+	port, web, yarnWeb, ready := testenv.FreePort(t), testenv.FreePort(t), testenv.FreePort(t), testenv.FreePort(t)
 	var jars []string
 	for _, coordinate := range strings.Fields(`org.apache.hadoop:hadoop-client-minicluster:3.3.4 junit:junit:4.13.2 org.mockito:mockito-core:2.28.2
 		org.bouncycastle:bcprov-jdk15on:1.70 org.bouncycastle:bcpkix-jdk15on:1.70 org.bouncycastle:bcutil-jdk15on:1.70`) {
@@ -86,7 +87,7 @@ func seedRemote(t *testing.T, options []string, root string, names ...string) (r
 
 // startStandalone serves a master and a worker, and returns the master's URL and its web page.
 func startStandalone(t *testing.T, line string) (master, web string) {
-	spark, port, webPort, workerPort := testenv.SparkOf(t, line), freePort(), freePort(), freePort()
+	spark, port, webPort, workerPort := testenv.SparkOf(t, line), testenv.FreePort(t), testenv.FreePort(t), testenv.FreePort(t)
 	master = fmt.Sprint("spark://127.0.0.1:", port)
 	class := filepath.Join(spark.Home, "bin", "spark-class")
 	start := func(port int, args ...string) {
@@ -203,8 +204,8 @@ func startS3(t *testing.T) (options []string, listing string) {
 		"-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-volume.max=50", "-s3.port.iceberg=0"}
 	var port int
 	for _, service := range []string{"master", "volume", "filer", "s3"} {
-		port = freePort()
-		args = append(args, fmt.Sprintf("-%s.port=%d", service, port), fmt.Sprintf("-%s.port.grpc=%d", service, freePort()))
+		port = testenv.FreePort(t)
+		args = append(args, fmt.Sprintf("-%s.port=%d", service, port), fmt.Sprintf("-%s.port.grpc=%d", service, testenv.FreePort(t)))
 	}
 	cmd := exec.Command(filepath.Join(testenv.Tool(t, "seaweedfs"), "bin", "weed"), args...)
 	cmd.Env = []string{"AWS_ACCESS_KEY_ID=dummy", "AWS_SECRET_ACCESS_KEY=dummy-secret"}
@@ -245,7 +246,7 @@ func TestS3(t *testing.T) {
 	options, bucket := startS3(t)
 	// SeaweedFS rejects the signature that Hadoop 2.7 gives a name with "=", so only Spark 3 writes partitions.
 	staged := []string{"parquet_overwrite", "csv_append", "write_swap_read", "partition_dynamic"}
-	rootOf := seedRemote(t, append(options, "--jars", jarsOf(t, "s3 3.5")), "s3a://lake/production", staged...)
+	rootOf := seedRemote(t, append(options, "--jars", testenv.RuntimeJars(t, "3.5", "s3")), "s3a://lake/production", staged...)
 	if len(describeBucket(bucket)) == 0 {
 		t.Fatal("the bucket looks empty")
 	}

@@ -3,9 +3,7 @@ package dual
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
-	"io/fs"
 	"net"
 	"os"
 	"os/exec"
@@ -36,7 +34,7 @@ func check(err error) {
 	}
 }
 
-func fixture(name string) string { return filepath.Join(testenv.Root(), "fixtures", "dual", name) }
+func fixture(name string) string { return testenv.Fixture("dual/" + name) }
 
 // configure returns two real Sparks with a state_dir of their own, after further lines of [dual].
 func configure(t *testing.T, old, candidate, dual string) *config.Config {
@@ -56,11 +54,7 @@ func runIsolated(t *testing.T, cfg *config.Config, args ...string) (*outcome, st
 	check(trial.prepareRuns(t.Context(), newScreen(nil)))
 	o := trial.isolate(t.Context(), wrap.Old, false)
 	trial.collect(t.Context(), o)
-	log := must(os.ReadFile(o.result.Log))
-	if keep := os.Getenv("SPARKLIFT_TEST_LOGS"); keep != "" {
-		check(os.WriteFile(filepath.Join(keep, strings.ReplaceAll(t.Name(), "/", "_")+".log"), log, 0o600))
-	}
-	return o, string(log)
+	return o, string(must(os.ReadFile(o.result.Log)))
 }
 
 // runPlain runs a job as production would.
@@ -71,21 +65,6 @@ func runPlain(t *testing.T, line string, args ...string) string {
 }
 
 func tail(log string) string { return log[max(0, len(log)-6000):] }
-
-// snapshot describes every file and folder beneath dir: its mode, its time and its bytes.
-func snapshot(dir string) (lines []string) {
-	check(filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		check(err)
-		info := must(entry.Info())
-		var content []byte
-		if info.Mode().IsRegular() {
-			content = must(os.ReadFile(path))
-		}
-		lines = append(lines, fmt.Sprintf("%s %s %d %x", path, info.Mode(), info.ModTime().UnixNano(), sha256.Sum256(content)))
-		return nil
-	}))
-	return lines
-}
 
 // guard fails the test if what look returns has changed by the test's end.
 func guard(t *testing.T, look func() []string) {
@@ -100,12 +79,8 @@ func guard(t *testing.T, look func() []string) {
 	})
 }
 
-func guardFolder(t *testing.T, dir string) { guard(t, func() []string { return snapshot(dir) }) }
-
-func freePort() int {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port
+func guardFolder(t *testing.T, dir string) {
+	guard(t, func() []string { return testenv.Snapshot(t, dir) })
 }
 
 // serve starts a server that ends with the test, and waits until it listens on a loopback port.

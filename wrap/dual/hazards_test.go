@@ -95,7 +95,7 @@ func otherThan(line string) string {
 
 // startMetastore serves Hive 1.2, which the clients of all three Sparks can use, and returns the options that name it.
 func startMetastore(t *testing.T, warehouse string) []string {
-	port := freePort()
+	port := testenv.FreePort(t)
 	serve(t, serverOf(t, testenv.SparkOf(t, "2.4"), nil, "LoopbackMetastore", fmt.Sprint(port), warehouse), port)
 	return []string{"--conf", fmt.Sprint("spark.hadoop.hive.metastore.uris=thrift://127.0.0.1:", port), "--conf", "spark.sql.warehouse.dir=" + warehouse}
 }

@@ -6,7 +6,6 @@ import (
 	"html/template"
 	"io"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"sparklift/internal/config"
@@ -88,25 +87,6 @@ func (r *Record) notes() (notes []string) {
 	return notes
 }
 
-// writeTable aligns rows of users' text.
-func writeTable(w io.Writer, rows [][]string) error {
-	var aligned strings.Builder
-	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		for _, cell := range row {
-			_, _ = fmt.Fprint(table, report.Printable(strings.ReplaceAll(cell, "\t", " ")), "\t")
-		}
-		_, _ = fmt.Fprintln(table)
-	}
-	err := table.Flush()
-	for line := range strings.Lines(aligned.String()) {
-		if err == nil {
-			_, err = fmt.Fprintln(w, strings.TrimRight(line, " \n"))
-		}
-	}
-	return err
-}
-
 // WriteText explains a run for a terminal. Its first word is the verdict.
 func (r *Record) WriteText(w io.Writer, colored bool) error {
 	var text strings.Builder
@@ -122,7 +102,7 @@ func (r *Record) WriteText(w io.Writer, colored bool) error {
 		rows = append(rows, []string{m.Name, m.Old, m.New, m.Change})
 	}
 	if len(rows) > 2 {
-		_ = writeTable(&text, rows) // a Builder does not fail
+		_ = report.WriteColumns(&text, rows) // a Builder does not fail
 	}
 	fmt.Fprintf(&text, "\nrun %s of %s, %s\n", r.ID, report.Printable(r.Job), r.Started.Format(timeLayout))
 	for _, note := range r.notes() {
@@ -149,7 +129,7 @@ func WriteJobs(w io.Writer, jobs []*Job) error {
 		}
 		rows = append(rows, row)
 	}
-	return writeTable(w, rows)
+	return report.WriteColumns(w, rows)
 }
 
 // WriteHistory writes a job's state and its latest runs.
@@ -162,7 +142,7 @@ func (j *Job) WriteHistory(w io.Writer) error {
 	for _, run := range j.Runs[:min(latest, len(j.Runs))] {
 		rows = append(rows, []string{"", run.ID, run.Mode, string(run.Verdict)})
 	}
-	return writeTable(w, rows)
+	return report.WriteColumns(w, rows)
 }
 
 // WriteHTML explains a run as one page that loads nothing and runs no script.

@@ -1,7 +1,6 @@
 package dual
 
 import (
-	"archive/zip"
 	"bytes"
 	"context"
 	"crypto/sha256"
@@ -18,11 +17,9 @@ import (
 	"strings"
 
 	"sparklift/internal/redact"
+	"sparklift/jarmap/link"
 	"sparklift/wrap"
 )
-
-// maxCodeSize bounds one class or module in an archive.
-const maxCodeSize = 64 << 20
 
 // screen reads a job's code before launch. It finds what could write past the agent, and fingerprints the code.
 type screen struct {
@@ -114,33 +111,21 @@ func (s *screen) readFile(path string, isProgram bool, mainClass string) error {
 	if info, err := file.Stat(); err != nil || info.IsDir() {
 		return err // the modules of a folder meet the guard as they run
 	}
-	size, err := io.Copy(s.digest, file)
-	if err != nil {
+	if _, err := io.Copy(s.digest, file); err != nil {
 		return err
 	}
 	if strings.HasSuffix(path, ".py") {
 		return s.readScript(path)
 	}
-	archive, err := zip.NewReader(file, size)
+	archive, err := link.OpenArchive(path)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
+	defer archive.Close()
 	if strings.HasSuffix(path, ".jar") {
 		return s.readJar(archive, filepath.Base(path), isProgram, mainClass)
 	}
 	return s.readPythonArchive(archive, filepath.Base(path))
-}
-
-func contentOf(member *zip.File) ([]byte, error) {
-	if member.UncompressedSize64 > maxCodeSize {
-		return nil, fmt.Errorf("%s is larger than %d MB", member.Name, maxCodeSize>>20)
-	}
-	in, err := member.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer in.Close()
-	return io.ReadAll(in)
 }
 
 func isNativeLibrary(name string) bool {

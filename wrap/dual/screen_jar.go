@@ -1,7 +1,6 @@
 package dual
 
 import (
-	"archive/zip"
 	"bytes"
 	"fmt"
 	"path"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"sparklift/internal/classfile"
+	"sparklift/jarmap/link"
 )
 
 const (
@@ -22,22 +22,22 @@ const (
 // isolatedLibraries are those whose writes the agent stages or refuses.
 var isolatedLibraries = [...]string{"org/apache/spark/", "org/apache/hadoop/", "org/apache/iceberg/", "io/delta/", "scala/"}
 
-func (s *screen) readJar(archive *zip.Reader, name string, isProgram bool, mainClass string) error {
+func (s *screen) readJar(archive *link.Archive, name string, isProgram bool, mainClass string) error {
 	mainFile := strings.ReplaceAll(mainClass, ".", "/")
 	folders := strings.Split(path.Dir(mainFile), "/")
 	ownPackage := strings.Join(folders[:min(2, len(folders))], "/") + "/"
-	for _, member := range archive.File {
+	for _, member := range archive.Files {
 		isOwn := strings.HasPrefix(member.Name, ownPackage) || isProgram && !strings.Contains(member.Name, "/")
 		isLibrary := slices.ContainsFunc(isolatedLibraries[:], func(folder string) bool { return strings.HasPrefix(member.Name, folder) })
 		class, isClass := strings.CutSuffix(member.Name, ".class")
-		if !isClass || isLibrary || !isOwn && len(archive.File) > smallJar {
+		if !isClass || isLibrary || !isOwn && len(archive.Files) > smallJar {
 			continue
 		}
-		content, err := contentOf(member)
-		if err == nil {
-			err = s.readClass(content, name+"/"+member.Name)
-		}
+		content, err := archive.Read(member)
 		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		if err := s.readClass(content, name+"/"+member.Name); err != nil {
 			return fmt.Errorf("%s in %s: %w", member.Name, name, err)
 		}
 		if strings.TrimSuffix(class, "$") == mainFile {

@@ -1,7 +1,6 @@
 package dual
 
 import (
-	"archive/zip"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +8,7 @@ import (
 
 	"sparklift/internal/source"
 	"sparklift/internal/syntax"
+	"sparklift/jarmap/link"
 )
 
 // readScript reads a Python file, and the modules beside it that it imports.
@@ -45,14 +45,14 @@ func importRoots(dir string) []string {
 	return append(importRoots(filepath.Dir(dir)), dir)
 }
 
-func (s *screen) readPythonArchive(archive *zip.Reader, name string) error {
-	for _, member := range archive.File {
+func (s *screen) readPythonArchive(archive *link.Archive, name string) error {
+	for _, member := range archive.Files {
 		where := name + "/" + member.Name
 		if isNativeLibrary(member.Name) {
 			module, _, _ := strings.Cut(strings.ReplaceAll(member.Name, "/", "."), ".")
 			s.flag(module, nativeCode, where)
 		} else if strings.HasSuffix(member.Name, ".py") {
-			text, err := contentOf(member)
+			text, err := archive.Read(member)
 			if err == nil {
 				_, err = s.readPython(text, where)
 			}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"sparklift/internal/config"
+	"sparklift/internal/process"
 	"sparklift/wrap"
 )
 
@@ -20,7 +21,7 @@ import (
 func Shadow(ctx context.Context, cfg *config.Config, args []string, mode config.Mode) (int, error) {
 	ctx, signals := catchSignals(ctx)
 	s := &shadow{}
-	obstacle := survive(func() error { return s.begin(ctx, cfg, args, mode) })
+	obstacle := process.Survive(func() error { return s.begin(ctx, cfg, args, mode) })
 	if passedBy := notABatchJob(""); errors.As(obstacle, &passedBy) || wrap.DryRunFormat() != "" || s.moved || ctx.Err() != nil {
 		s.end(ctx)
 		if signals.release(); ctx.Err() != nil {
@@ -38,30 +39,20 @@ func Shadow(ctx context.Context, cfg *config.Config, args []string, mode config.
 		return 0, err
 	}
 	if obstacle == nil {
-		obstacle = survive(func() error { return s.finish(ctx, old) })
+		obstacle = process.Survive(func() error { return s.finish(ctx, old) })
 	}
 	closing := "the run could not be recorded; check state_dir with `sparklift doctor`"
 	s.end(ctx) // first, since staging may have taken the room that the record needs
 	if s.trial != nil {
 		s.conclude(cmp.Or(context.Cause(ctx), obstacle))
 		s.record.Old = old.result
-		if survive(func() error { return s.history.add(s.record) }) == nil {
+		if process.Survive(func() error { return s.history.add(s.record) }) == nil {
 			closing = fmt.Sprintf("%s; see `sparklift jobs show %s`", s.record.Verdict, s.record.ID)
 		}
 	}
 	// Schedulers scrape the log, so this holds nothing that the job or the candidate chose.
 	_, _ = fmt.Fprintln(os.Stderr, "sparklift: shadow run on the new Spark: "+closing)
 	return old.result.ExitStatus, nil
-}
-
-// survive turns a panic into an error.
-func survive(step func() error) (err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("a fault in sparklift: %v", fault)
-		}
-	}()
-	return step()
 }
 
 // shadow is a trial whose old side is production.
@@ -132,7 +123,7 @@ func (s *shadow) startCandidate(ctx context.Context) {
 	ended := make(chan *outcome, 1)
 	go func() {
 		candidate := &outcome{side: wrap.New, result: &Run{}, journal: newJournal()}
-		fault := survive(func() error {
+		fault := process.Survive(func() error {
 			candidate = s.isolate(running, wrap.New, true)
 			s.collect(running, candidate)
 			return nil
@@ -203,7 +194,7 @@ func (s *shadow) finish(ctx context.Context, old *outcome) error {
 
 // end stops the candidate and removes staging.
 func (s *shadow) end(ctx context.Context) {
-	_ = survive(func() error {
+	_ = process.Survive(func() error {
 		if s.await != nil {
 			s.abandon()
 			s.await()

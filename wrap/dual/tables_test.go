@@ -11,29 +11,11 @@ import (
 	"sparklift/wrap/compare"
 )
 
-// runtimes are the table formats' jars for each Spark.
-var runtimes = map[string]string{
-	"iceberg 3.5": "org.apache.iceberg:iceberg-spark-runtime-3.5_2.12:1.9.2",
-	"iceberg 4.1": "org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.11.0",
-	"delta 2.4":   "io.delta:delta-core_2.11:0.6.1",
-	"delta 3.5":   "io.delta:delta-spark_2.12:3.3.2 io.delta:delta-storage:3.3.2",
-	"s3 2.4":      "org.apache.hadoop:hadoop-aws:2.7.3 com.amazonaws:aws-java-sdk:1.7.4",
-	"s3 3.5":      "org.apache.hadoop:hadoop-aws:3.3.4 com.amazonaws:aws-java-sdk-bundle:1.12.262",
-}
-
-func jarsOf(t *testing.T, runtime string) string {
-	var jars []string
-	for coordinate := range strings.FieldsSeq(runtimes[runtime]) {
-		jars = append(jars, testenv.MavenJar(t, coordinate))
-	}
-	return strings.Join(jars, ",")
-}
-
 // withRuntime gives each side its own jars of a runtime.
 func withRuntime(t *testing.T, runtime, old, candidate, dual string) *config.Config {
 	cfg := configure(t, old, candidate, dual)
-	cfg.Spark.Old.Conf = config.Settings{"spark.jars": jarsOf(t, runtime+" "+old)}
-	cfg.Spark.New.Conf = config.Settings{"spark.jars": jarsOf(t, runtime+" "+candidate)}
+	cfg.Spark.Old.Conf = config.Settings{"spark.jars": testenv.RuntimeJars(t, old, runtime)}
+	cfg.Spark.New.Conf = config.Settings{"spark.jars": testenv.RuntimeJars(t, candidate, runtime)}
 	return cfg
 }
 
@@ -60,7 +42,7 @@ func TestIceberg(t *testing.T) {
 		t.Run(catalog, func(t *testing.T) {
 			dir := t.TempDir()
 			options := icebergOptions(t, catalog, dir)
-			runPlain(t, "3.5", append(options, "--jars", jarsOf(t, "iceberg 3.5"), fixture("hazards/seed_iceberg.py"), dir)...)
+			runPlain(t, "3.5", append(options, "--jars", testenv.RuntimeJars(t, "3.5", "iceberg"), fixture("hazards/seed_iceberg.py"), dir)...)
 			guardFolder(t, dir)
 
 			record := expect(t, compare.Same, withRuntime(t, "iceberg", "3.5", "4.1", ""), append(options, fixture("hazards/iceberg_writes.py"), dir)...)
@@ -80,7 +62,7 @@ func TestAnIcebergCommitBetweenTheRuns(t *testing.T) {
 	dir := t.TempDir()
 	options := append(icebergOptions(t, "hive", dir), fixture("jobs/statements.py"))
 	run := func(statements ...string) {
-		runPlain(t, "3.5", slices.Concat([]string{"--jars", jarsOf(t, "iceberg 3.5")}, options, statements)...)
+		runPlain(t, "3.5", slices.Concat([]string{"--jars", testenv.RuntimeJars(t, "3.5", "iceberg")}, options, statements)...)
 	}
 	run("CREATE TABLE lake.default.rates USING iceberg AS SELECT 1 AS rate")
 	record := expectAround(t, compare.Inconclusive, withRuntime(t, "iceberg", "3.5", "4.1", ""), func() { run("INSERT INTO lake.default.rates VALUES (2)") },
@@ -93,7 +75,7 @@ func TestAnIcebergCommitBetweenTheRuns(t *testing.T) {
 func TestDelta(t *testing.T) {
 	testenv.Full(t)
 	dir, options := t.TempDir(), confs("spark.master=local[1]", "spark.databricks.delta.snapshotPartitions=1")
-	runPlain(t, "2.4", append(options, "--jars", jarsOf(t, "delta 2.4"), fixture("hazards/seed_delta.py"), dir)...)
+	runPlain(t, "2.4", append(options, "--jars", testenv.RuntimeJars(t, "2.4", "delta"), fixture("hazards/seed_delta.py"), dir)...)
 	guardFolder(t, dir)
 	cfg := withRuntime(t, "delta", "2.4", "3.5", "")
 	cfg.Spark.New.Conf["spark.sql.extensions"] = "io.delta.sql.DeltaSparkSessionExtension"

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"sparklift/internal/process"
 	"sparklift/wrap/compare/data"
 	"sparklift/wrap/compare/files"
 	"sparklift/wrap/compare/parquet"
@@ -86,7 +87,7 @@ func (p *Pair) addParquet(ctx context.Context, side int, set *files.Set) error {
 	for i, file := range set.Files {
 		group.Go(func() error {
 			if failures[i] = context.Cause(ctx); failures[i] == nil {
-				failures[i] = files.Blame(file.Path, data.Guarded(func() (err error) {
+				failures[i] = files.Blame(file.Path, process.Survive(func() (err error) {
 					opened[i], err = opener.Open(file.Path)
 					return err
 				}))

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
+	"sparklift/internal/process"
 	"sparklift/wrap/compare/data"
 	"sparklift/wrap/compare/files"
 )
@@ -93,7 +94,7 @@ func (r *reader) read(p *part, want data.Type) error {
 		}
 	}
 	var stopped error
-	err := data.Guarded(func() error {
+	err := process.Survive(func() error {
 		return p.read(stored, !r.first, func(columns []*data.Vector, rows int) error {
 			for i, constant := range constants {
 				if constant != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/zeebo/xxh3"
 	"golang.org/x/sync/errgroup"
 
+	"sparklift/internal/process"
 	"sparklift/wrap/compare/data"
 	"sparklift/wrap/compare/spill"
 )
@@ -201,7 +202,7 @@ func inParallel(worker func(*partQueue) error) error {
 	var group errgroup.Group
 	var next atomic.Int32
 	for range min(mostWorkers, runtime.GOMAXPROCS(0)) {
-		group.Go(func() error { return data.Guarded(func() error { return worker(&partQueue{next: &next}) }) })
+		group.Go(func() error { return process.Survive(func() error { return worker(&partQueue{next: &next}) }) })
 	}
 	return group.Wait()
 }

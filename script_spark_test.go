@@ -1,7 +1,6 @@
 package main
 
 import (
-	"archive/zip"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,27 +12,35 @@ import (
 	"sparklift/internal/testenv"
 )
 
+// sparks OLD NEW [FILE] configures two real Sparks, after the content of FILE.
+func sparks(ts *testscript.TestScript, _ bool, args []string) {
+	var config string
+	if len(args) > 2 {
+		config = os.Expand(ts.ReadFile(args[2]), ts.Getenv)
+	}
+	config += testenv.SparkOf(testOf(ts), args[0]).Config("old") + testenv.SparkOf(testOf(ts), args[1]).Config("new")
+	path := filepath.Join(ts.Getenv("HOME"), "sparks.toml")
+	ts.Check(os.WriteFile(path, []byte(config), 0o600))
+	ts.Setenv("SPARKLIFT_CONFIG", path)
+}
+
 // fakespark DIR VERSION makes an installation whose spark-submit prints what it is given.
 func fakeSpark(ts *testscript.TestScript, _ bool, args []string) {
 	home := ts.MkAbs(args[0])
 	release, _ := spark.ReleaseOf(spark.MustParseVersion(args[1]))
 	ts.Check(os.MkdirAll(filepath.Join(home, "bin"), 0o777))
-	script := ts.ReadFile(filepath.Join(testenv.Root(), "fixtures", "submit", "spark-submit"))
+	script := ts.ReadFile(testenv.Fixture("submit/spark-submit"))
 	ts.Check(os.WriteFile(filepath.Join(home, "bin", "spark-submit"), []byte(script), 0o777))
 	zipFolder(ts, false, []string{filepath.Join(home, "jars", fmt.Sprintf("spark-core_%s-%s.jar", release.ScalaBinary(), args[1]))})
 }
 
-// zip FILE [DIR...] packs the content of folders, or nothing.
-func zipFolder(ts *testscript.TestScript, _ bool, args []string) {
-	ts.Check(os.MkdirAll(filepath.Dir(ts.MkAbs(args[0])), 0o777))
-	file, err := os.Create(ts.MkAbs(args[0]))
-	ts.Check(err)
-	archive := zip.NewWriter(file)
-	for _, dir := range args[1:] {
-		ts.Check(archive.AddFS(os.DirFS(ts.MkAbs(dir))))
+// scalac LINE JAR FILE... compiles against a real Spark.
+func scalac(ts *testscript.TestScript, negated bool, args []string) {
+	ts.Check(os.MkdirAll(filepath.Dir(ts.MkAbs(args[1])), 0o777))
+	cmd := testenv.SparkOf(testOf(ts), args[0]).Scalac(append([]string{"-nowarn", "-d"}, args[1:]...)...)
+	if err := ts.Exec(cmd.Path, cmd.Args[1:]...); (err != nil) != negated {
+		ts.Fatalf("scalac: %v", err)
 	}
-	ts.Check(archive.Close())
-	ts.Check(file.Close())
 }
 
 // javac LINE DIR FILE... compiles against a real Spark, and against what DIR holds.
