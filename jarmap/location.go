@@ -59,12 +59,6 @@ func (l location) file() string {
 	return l.path
 }
 
-// LocalFile returns the path on this machine that a jar or a script is at, unless it is remote.
-func LocalFile(text string) (path string, isLocal bool) {
-	l := parseLocation(text)
-	return l.file(), !l.isRemote()
-}
-
 // existing returns the files that a location names on this machine.
 func (l location) existing() (found []listed) {
 	if _, err := os.Stat(l.file()); err == nil {

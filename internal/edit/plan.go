@@ -98,15 +98,6 @@ func (p *Plan) Write(path string, before, after []byte) error {
 	return nil
 }
 
-// Edit plans edits to path, whose offsets refer to before.
-func (p *Plan) Edit(path string, before []byte, edits []Edit) error {
-	after, err := Apply(before, edits)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return p.Write(path, before, after)
-}
-
 // Changes lists the files that would differ, by path.
 func (p *Plan) Changes() []*Change {
 	p.mu.Lock()

@@ -2,6 +2,7 @@ package edit
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,7 +17,7 @@ func planFor(t *testing.T) (*Plan, string) {
 		if err := os.WriteFile(path, []byte("old"), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		if err := plan.Edit(path, []byte("old"), []Edit{Replace(Span{0, 3}, "new")}); err != nil {
+		if err := plan.Write(path, []byte("old"), []byte("new")); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -76,10 +77,11 @@ func TestChangesBuildOnEachOtherAndNeverOverlap(t *testing.T) {
 		t.Error("a change of stale content was accepted")
 	}
 	now, _ := plan.Read(a)
-	if plan.Edit(a, now, []Edit{Delete(Span{0, 2}), Delete(Span{1, 3})}) == nil {
+	if _, err := Apply(now, []Edit{Delete(Span{0, 2}), Delete(Span{1, 3})}); err == nil {
 		t.Error("overlapping edits were accepted")
 	}
-	if err := plan.Edit(a, now, []Edit{Insert(3, "er"), Insert(3, "er")}); err != nil {
+	longer, err := Apply(now, []Edit{Insert(3, "er"), Insert(3, "er")})
+	if err = errors.Join(err, plan.Write(a, now, longer)); err != nil {
 		t.Fatal(err)
 	}
 	if err := plan.Apply(t.Context()); err != nil {

@@ -32,6 +32,9 @@ var accidents = [...]struct{ sign, cause string }{
 	{"PermissionError: [Errno 13]", "it was denied a file"},
 }
 
+// unreadGuard is how Python 2 starts to complain of guard.py. A frame of a traceback goes on after the number.
+var unreadGuard = lazy.Regexp(`sparklift_guard\.py", line \d+$`)
+
 var errorLine = lazy.Regexp(`^(?:Exception in thread "main" |Caused by: |: )?([\w.$]*(?:Exception|Error)\b.*)`)
 
 // readFailure returns the last error in a failed run's log, and the accident that the log shows, if any.
@@ -47,6 +50,9 @@ func readFailure(path string) (lastError, accident string) {
 	for lines.Scan() {
 		if match := errorLine().FindStringSubmatch(lines.Text()); match != nil {
 			lastError = match[1]
+		}
+		if unreadGuard().MatchString(lines.Text()) {
+			accident = "isolation needs Python 3.7 or later; set python for this Spark, or use mode shadow"
 		}
 		for _, known := range accidents {
 			if strings.Contains(lines.Text(), known.sign) {

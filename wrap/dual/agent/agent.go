@@ -25,9 +25,6 @@ const (
 	StorageTool      = "sparklift.agent.Storage"
 )
 
-// Jar returns the jar's content.
-func Jar() []byte { return jar }
-
 // Install returns the path of the jar in dir. It is named by its content, so that an upgrade leaves running jobs theirs.
 func Install(dir string) (string, error) {
 	digest := sha256.Sum256(jar)

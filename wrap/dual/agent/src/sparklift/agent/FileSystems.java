@@ -67,7 +67,7 @@ public final class FileSystems {
   public static void constructed(Call call) {
     Object made = call.self;
     boolean harmless = made instanceof OverlayFileSystem || made instanceof FilterFileSystem || made instanceof RawLocalFileSystem;
-    if (!harmless && !MAKING_REAL.get() && !Sandbox.calledThrough("java.util.ServiceLoader")) {
+    if (!harmless && !MAKING_REAL.get() && !Callers.include("java.util.ServiceLoader")) {
       throw new Refusal("a file system client made without FileSystem.get");
     }
   }

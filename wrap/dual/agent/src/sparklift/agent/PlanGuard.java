@@ -48,7 +48,7 @@ public final class PlanGuard {
       }
     } else if (name.equals("InsertIntoDataSourceCommand")) {
       requireIsolated(Reflect.get(node, "logicalRelation", "relation").getClass());
-    } else if (Sandbox.startsWithAny(node.getClass().getName(), SESSION_COMMANDS) && !name.equals("WriteToDataSourceV2")) {
+    } else if (Callers.startsWithAny(node.getClass().getName(), SESSION_COMMANDS) && !name.equals("WriteToDataSourceV2")) {
       return;
     } else if (name.matches(DATA_WRITES + "|Call") || (implementsAny(node.getClass(), "Command") && !name.matches(READING))) {
       checkTargets(node, name);
@@ -132,7 +132,7 @@ public final class PlanGuard {
   }
 
   private static boolean isDelta(Class<?> type) {
-    return Sandbox.startsWithAny(type.getName(), DELTA);
+    return Callers.startsWithAny(type.getName(), DELTA);
   }
 
   /** Matches Spark's types by their simple names, since their packages differ between versions. */

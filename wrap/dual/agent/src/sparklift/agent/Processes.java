@@ -35,7 +35,7 @@ public final class Processes {
 
   public static Process startTool(ProcessBuilder builder) throws IOException {
     List<String> command = builder.command();
-    boolean unpacksArchive = Sandbox.calledThrough("org.apache.hadoop.fs.FileUtil") && Sandbox.calledThrough("org.apache.spark.util.Utils");
+    boolean unpacksArchive = Callers.include("org.apache.hadoop.fs.FileUtil") && Callers.include("org.apache.spark.util.Utils");
     if (FILE_TOOLS.contains(command.get(0)) ? touchesOnlyScratch(command) : unpacksArchive || String.join(" ", command).matches(PROBES)) {
       return start(builder);
     }

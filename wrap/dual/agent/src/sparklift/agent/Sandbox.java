@@ -35,8 +35,6 @@ public final class Sandbox extends SecurityManager {
   private static final String BUNDLED_NATIVE_CODE =
       ".*(xerial\\.snappy|luben\\.zstd|jpountz|io\\.netty|apache\\.hadoop|fusesource|rocksdb|netlib|fommil|commons\\.crypto|apache\\.arrow|wildfly\\.openssl|conscrypt).*";
 
-  private static final String[] JDK = {"java.", "javax.", "sun.", "jdk.", "com.sun.", "sparklift.agent.Sandbox"};
-
   private Sandbox() {}
 
   static void install() {
@@ -69,7 +67,8 @@ public final class Sandbox extends SecurityManager {
   public static void connectThroughNetty(Call call) {
     Object address = call.args[1];
     if (address instanceof InetSocketAddress) {
-      System.getSecurityManager().checkConnect(((InetSocketAddress) address).getHostString(), ((InetSocketAddress) address).getPort());
+      InetSocketAddress remote = (InetSocketAddress) address;
+      System.getSecurityManager().checkConnect(remote.isUnresolved() ? remote.getHostString() : remote.getAddress().getHostAddress(), remote.getPort());
     } else if (!address.getClass().getName().endsWith(".LocalAddress")) { // which is within this JVM
       System.getSecurityManager().checkConnect(address.toString(), 0);
     }
@@ -78,7 +77,7 @@ public final class Sandbox extends SecurityManager {
   @Override
   public void checkWrite(String path) {
     File file = new File(path);
-    if (!Scratch.isWritable(file) && !changesNothing(file) && !calledThrough(IVY)) {
+    if (!Scratch.isWritable(file) && !changesNothing(file) && !Callers.include(IVY)) {
       throw refusedWrite(file);
     }
   }
@@ -86,7 +85,7 @@ public final class Sandbox extends SecurityManager {
   @Override
   public void checkDelete(String path) {
     File file = new File(path);
-    if (!Scratch.isRemovable(file) && !calledThrough(IVY)) {
+    if (!Scratch.isRemovable(file) && !Callers.include(IVY)) {
       throw refusedWrite(file);
     }
   }
@@ -97,8 +96,8 @@ public final class Sandbox extends SecurityManager {
 
   /** The JDK also asks before it only tests for permission, and before it finds that a folder exists. */
   private static boolean changesNothing(File file) {
-    for (StackTraceElement frame : stack()) {
-      if (!startsWithAny(frame.getClassName(), JDK)) {
+    for (StackTraceElement frame : Callers.frames()) {
+      if (!Callers.isJdk(frame.getClassName())) {
         return frame.getClassName().equals("org.apache.hive.jdbc.HiveDriver") && file.getPath().equals("foobah"); // it asks as it loads
       }
       if (frame.getMethodName().matches("canWrite|isWritable|checkAccess") || (frame.getMethodName().matches("mkdir|createDirectory") && file.exists())) {
@@ -110,17 +109,17 @@ public final class Sandbox extends SecurityManager {
 
   @Override
   public void checkExec(String program) {
-    if (calledThrough("java.lang.ProcessBuilder")) { // File.canExecute asks too
+    if (Callers.include("java.lang.ProcessBuilder")) { // File.canExecute asks too
       Processes.check(program);
     }
   }
 
   @Override
   public void checkLink(String library) {
-    for (StackTraceElement frame : stack()) {
+    for (StackTraceElement frame : Callers.frames()) {
       String loader = frame.getClassName();
-      if (!loader.matches("sparklift\\.agent\\.Sandbox|java\\.lang\\.(Runtime|System|reflect\\..*)|.*\\.reflect\\..*Accessor.*")) {
-        if (startsWithAny(loader, JDK) && !loader.startsWith("com.sun.jna.") || loader.matches(BUNDLED_NATIVE_CODE) || isAllowedCaller()) {
+      if (!loader.matches("java\\.lang\\.(Runtime|System|reflect\\..*)|.*\\.reflect\\..*Accessor.*")) {
+        if (Callers.isJdk(loader) && !loader.startsWith("com.sun.jna.") || loader.matches(BUNDLED_NATIVE_CODE) || isAllowedCaller()) {
           return;
         }
         throw new Refusal("the native library " + new File(library).getName(), packageOf(loader));
@@ -135,13 +134,13 @@ public final class Sandbox extends SecurityManager {
   @Override
   public void checkConnect(String host, int port) {
     boolean isLookup = port == -1;
-    if (isLookup || calledThrough(STORAGE_CLIENTS) || calledThrough(IVY) || isAllowedCaller() || isAllowedAddress(host, port)) {
+    if (isLookup || Callers.include(STORAGE_CLIENTS) || Callers.include(IVY) || isAllowedCaller() || isAllowedAddress(host, port)) {
       return;
     }
-    String caller = nearestCaller();
+    String caller = Callers.nearest();
     // Spark's transport and S3A's transfers connect on threads of their own, with none of their frames on the stack.
     String thread = Thread.currentThread().getName();
-    if (startsWithAny(caller, SPARK_CLIENTS) || (caller.startsWith("io.netty.") && thread.matches("(rpc|shuffle|files)-client-.*")) || thread.startsWith("s3a-")) {
+    if (Callers.startsWithAny(caller, SPARK_CLIENTS) || (caller.startsWith("io.netty.") && thread.matches("(rpc|shuffle|files)-client-.*")) || thread.startsWith("s3a-")) {
       return;
     }
     throw new Refusal("a connection to " + host + ":" + port, host + ":" + port);
@@ -172,7 +171,7 @@ public final class Sandbox extends SecurityManager {
   /** A database that is allowed needs its driver's connections too. */
   private static boolean isAllowedCaller() {
     boolean allowsDatabases = Options.ALLOWED.stream().anyMatch(entry -> entry.startsWith("jdbc:"));
-    for (StackTraceElement frame : stack()) {
+    for (StackTraceElement frame : Callers.frames()) {
       if (Options.allowsCode(frame.getClassName()) || (allowsDatabases && frame.getClassName().endsWith("Driver") && frame.getMethodName().equals("connect"))) {
         return true;
       }
@@ -199,35 +198,4 @@ public final class Sandbox extends SecurityManager {
 
   @Override
   public void checkPackageAccess(String name) {}
-
-  static boolean calledThrough(String... classPrefixes) {
-    for (StackTraceElement frame : stack()) {
-      if (startsWithAny(frame.getClassName(), classPrefixes)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private static String nearestCaller() {
-    for (StackTraceElement frame : stack()) {
-      if (!startsWithAny(frame.getClassName(), JDK)) {
-        return frame.getClassName();
-      }
-    }
-    return "java.net.Socket";
-  }
-
-  private static StackTraceElement[] stack() {
-    return new Throwable().getStackTrace();
-  }
-
-  static boolean startsWithAny(String name, String... prefixes) {
-    for (String prefix : prefixes) {
-      if (name.startsWith(prefix)) {
-        return true;
-      }
-    }
-    return false;
-  }
 }
