@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import sys
 import time
 
 from pyspark.sql import Row, SparkSession
