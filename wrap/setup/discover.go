@@ -122,7 +122,7 @@ func Choose(found []Found, from, to spark.Version) (old, next *Found, err error)
 		}
 	}
 	if old == nil {
-		return nil, nil, fmt.Errorf("found no installation of Spark%s; name its folder, or the one above it: sparklift init DIR...", versionOrNothing(from))
+		return nil, nil, fmt.Errorf("found no installation of Spark%s; name its folder, or the one above it: sparklift init DIR", versionOrNothing(from))
 	}
 	if next == nil && !to.IsZero() {
 		return nil, nil, fmt.Errorf("found no installation of Spark %s beside Spark %s; name the folders of both", to, old.Version)
