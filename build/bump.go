@@ -70,6 +70,7 @@ func (s *Set) Bump(target Target, plan *edit.Plan) (Outcome, error) {
 	if err != nil {
 		return outcome, err
 	}
+	s.Builds, s.files = nil, nil // so that two models of a large project are never in memory at once
 	options := s.options
 	options.Read = func(path string) ([]byte, error) {
 		if data, isChanged := changed[path]; isChanged {

@@ -2,6 +2,7 @@ package lint
 
 import (
 	"cmp"
+	"slices"
 
 	"sparklift/internal/edit"
 	"sparklift/internal/source"
@@ -68,6 +69,9 @@ func (p *Pass) Report(f Finding) {
 	f.Rule, f.Severity = p.rule.ID, cmp.Or(f.Severity, p.rule.Severity)
 	p.add(f)
 }
+
+// Expect makes room for findings that are about to be reported, so that a great many are not copied again and again.
+func (p *Pass) Expect(findings int) { p.findings = slices.Grow(p.findings, findings) }
 
 // add keeps the finding, and its fix unless that touches code that did not parse.
 func (p *Pass) add(f Finding) {

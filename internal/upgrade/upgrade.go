@@ -42,6 +42,7 @@ func (p *Project) Upgrade(ctx context.Context, policy lint.Policy, plan *edit.Pl
 	s := p.survey(ctx, []string{p.Dir})
 	builds := p.builds(s, nil)
 	p.learnFrom(builds)
+	noBuild, isBuildFile := builds.Spark().IsZero(), edit.WithinAny(builds.Paths())
 	var bumped edit.Plan
 	outcome, err := builds.Bump(p.target(), &bumped)
 	if err != nil || len(outcome.Problems) > 0 {
@@ -53,7 +54,7 @@ func (p *Project) Upgrade(ctx context.Context, policy lint.Policy, plan *edit.Pl
 	if err != nil {
 		return Account{}, err
 	}
-	if slices.ContainsFunc(plan.Changes(), func(fixed *edit.Change) bool { return builds.Content(fixed.Path) != nil }) {
+	if slices.ContainsFunc(plan.Changes(), func(fixed *edit.Change) bool { return isBuildFile(edit.RealPath(fixed.Path)) }) {
 		outcome, err = p.builds(s, plan).Bump(p.target(), plan) // setup.py and project/*.scala are code too
 	} else {
 		for _, change := range bumped.Changes() {
@@ -61,7 +62,7 @@ func (p *Project) Upgrade(ctx context.Context, policy lint.Policy, plan *edit.Pl
 		}
 	}
 	account := p.accountOf(outcome)
-	account.NoBuild = builds.Spark().IsZero()
+	account.NoBuild = noBuild
 	account.Add(left)
 	account.Sort()
 	return account, err
@@ -73,8 +74,9 @@ func (p *Project) Bump(ctx context.Context, plan *edit.Plan) (Account, error) {
 	if err != nil {
 		return Account{}, err
 	}
+	files := len(builds.Paths())
 	outcome, err := builds.Bump(p.target(), plan)
-	outcome.Files = len(builds.Paths())
+	outcome.Files = files
 	return p.accountOf(outcome), err
 }
 

@@ -172,7 +172,9 @@ func (p *pass) repeat(n *sql.Node) *fix {
 // callsInTemplate finds {{ f() }} and {{ x | random }}, which may give another value each time. Airflow's date macros do not.
 func callsInTemplate(t sql.Token) bool {
 	_, expression, found := strings.Cut(t.Text, "{{")
-	expression = strings.NewReplacer("macros.ds_add(", "", "macros.ds_format(", "", ".strftime(", "").Replace(expression)
+	for _, steady := range [...]string{"macros.ds_add(", "macros.ds_format(", ".strftime("} {
+		expression = strings.ReplaceAll(expression, steady, "")
+	}
 	return found && (strings.Contains(expression, "(") || strings.Contains(expression, "random"))
 }
 

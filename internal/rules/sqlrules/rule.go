@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unique"
 
 	"sparklift/internal/edit"
 	"sparklift/internal/lint"
@@ -66,8 +67,10 @@ func (r *rule) check(outer *lint.Pass) {
 		p := &pass{Script: outer.SQL(), Migration: outer.Migration, outer: outer, rule: r}
 		r.run(p)
 		p.linkTwins()
-		for _, f := range p.found {
+		outer.Expect(len(p.found))
+		for i, f := range p.found {
 			p.publish(f)
+			p.found[i] = nil
 		}
 	}
 }
@@ -78,7 +81,7 @@ type pass struct {
 	spark.Migration
 	outer *lint.Pass
 	rule  *rule
-	found []finding
+	found []*finding
 }
 
 // Calls leaves out, in a program, the functions that the rule's words do not name, since the program may not be parsed for them.
@@ -123,10 +126,10 @@ func (p *pass) report(f finding) {
 		}
 		p.keepName(f.at, f.fix)
 	}
-	p.found = append(p.found, f)
+	p.found = append(p.found, &f)
 }
 
-func (p *pass) publish(f finding) {
+func (p *pass) publish(f *finding) {
 	out := lint.Finding{Span: f.span, Severity: f.severity, Message: f.message, Remedy: f.remedy}
 	if f.since != "" {
 		out.Message += " since Spark " + f.since
@@ -143,6 +146,8 @@ func (p *pass) publish(f finding) {
 			out.Remedy = strings.TrimSpace(out.Remedy + " The fix assumes that " + f.fix.assumes + ".")
 		}
 	}
+	// A generated statement may have a million findings, in a few wordings.
+	out.Message, out.Remedy, out.Setting = unique.Make(out.Message).Value(), unique.Make(out.Remedy).Value(), unique.Make(out.Setting).Value()
 	p.outer.Report(out)
 }
 

@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"slices"
 	"strings"
 
 	"sparklift/internal/edit"
@@ -8,6 +9,9 @@ import (
 
 // maxHole is the longest placeholder; a longer one is taken for text.
 const maxHole = 4096
+
+// sampleTokens is how many tokens are read before the number of the rest is estimated from them.
+const sampleTokens = 1 << 14
 
 type lexer struct {
 	*Script
@@ -27,7 +31,7 @@ func (s *Script) lex() error {
 		}
 	}
 	l := lexer{Script: s, lower: string(lower), closers: map[string]int{}}
-	s.Tokens = make(Tokens, 0, len(s.Text)/6+4)
+	s.Tokens = make(Tokens, 0, min(len(s.Text)/4+4, sampleTokens))
 	for l.at < len(l.lower) {
 		l.next()
 		if len(l.open) > MaxDepth {
@@ -99,6 +103,9 @@ func (l *lexer) skip(wanted func(byte) bool) {
 }
 
 func (l *lexer) emit(kind TokenKind, start int) {
+	if len(l.Tokens) == cap(l.Tokens) { // growing in small steps would leave several times the tokens as garbage
+		l.Tokens = slices.Grow(l.Tokens, (len(l.lower)-l.at)*len(l.Tokens)/l.at*21/20+16)
+	}
 	l.Tokens = append(l.Tokens, Token{Kind: kind, Span: edit.Span{Start: start, End: l.at}, Text: l.lower[start:l.at]})
 }
 

@@ -3,6 +3,7 @@ package sql
 import (
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Value returns what a string token means, or any other token as written without backticks.
@@ -50,10 +51,12 @@ func unescape(text string) string {
 	return value.String()
 }
 
+var escaper = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer(`\`, `\\`, "\n", `\n`, "\r", `\r`, "\t", `\t`) })
+
 // Quote writes a string literal between the given quotes.
 func Quote(value string, quote byte) string {
 	q := string(quote)
-	return q + strings.NewReplacer(`\`, `\\`, q, `\`+q, "\n", `\n`, "\r", `\r`, "\t", `\t`).Replace(value) + q
+	return q + strings.ReplaceAll(escaper().Replace(value), q, `\`+q) + q
 }
 
 // Backquote writes a name.

@@ -133,6 +133,13 @@ func (s *Script) Link() {
 			}
 		}
 	}
+	var counts [kindCount]int
+	for _, n := range s.nodes {
+		counts[n.Kind]++
+	}
+	for kind, count := range counts {
+		s.byKind[kind] = slices.Grow(s.byKind[kind], count)
+	}
 	for _, n := range s.nodes {
 		s.byKind[n.Kind] = append(s.byKind[n.Kind], n)
 		if n.Kind == Call {
