@@ -18,7 +18,7 @@ import (
 )
 
 // memoryCapMB limits the writable memory of each command. Unlike a limit on the address space, Go's runtime can work under it.
-const memoryCapMB = 1024
+const memoryCapMB = 2048
 
 // A load is one kind of input, with the commands that read it. They leave it as it is, so that they can be run again.
 type load struct {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"syscall"
 	"testing"
@@ -42,6 +43,9 @@ func command(dir, program string, args ...string) func() *exec.Cmd {
 // measure returns the median run by wall time. Exit status 1 is a result, not a failure.
 func measure(t *testing.T, runs int, newCommand func() *exec.Cmd) measurement {
 	t.Helper()
+	// A child's peak starts at this process's, so that is set back first. Only Linux can.
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 	var all []measurement
 	for range runs {
 		cmd := newCommand()

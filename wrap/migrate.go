@@ -76,7 +76,8 @@ func (c *Command) migrateMaster(m spark.Migration) {
 func (c *Command) leaveOldInstallation(m spark.Migration) {
 	now, old, env := c.Installation, c.Installation.other, inherited()
 	for _, key := range c.Keys() {
-		if !c.isJobs(key) {
+		namesPlace := strings.HasPrefix(key, "spark.yarn.") || key == "spark.home" || strings.HasSuffix(key, "_HOME") || namesPython(key)
+		if !namesPlace || !c.isJobs(key) { // which goes through all arguments
 			continue
 		}
 		value, successor := c.Get(key), ""

@@ -48,9 +48,6 @@ func listJobs(c *cli.Context) error {
 	case err != nil:
 		return err
 	case formatOf(c) == report.JSON:
-		for _, job := range jobs {
-			job.Runs = job.Runs[:min(1, len(job.Runs))]
-		}
 		return report.WriteJSON(os.Stdout, map[string]any{"jobs": jobs})
 	case len(jobs) == 0:
 		logf("No runs yet. `sparklift dual`, and submit's modes shadow and auto, record them.")

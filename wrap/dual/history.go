@@ -61,6 +61,14 @@ func HistoryOf(stateDir, job string) History {
 
 func (h History) runDir(id string) string { return filepath.Join(h.dir, id) }
 
+func (h History) hasRun(id string) bool {
+	if !isRunID(id) {
+		return false
+	}
+	_, err := os.Stat(h.runDir(id))
+	return err == nil
+}
+
 // runIDs lists the runs from the oldest. Those still going, or that crashed, have no record.
 func (h History) runIDs() (ids []string, err error) {
 	entries, err := os.ReadDir(h.dir)

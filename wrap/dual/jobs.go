@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"sparklift/internal/config"
 	"sparklift/wrap"
@@ -43,9 +46,33 @@ func stateDirs(cfg *config.Config) []string {
 	return sortedKeys(dirs)
 }
 
-// Jobs returns the jobs that have a run or a decision, by name. It also clears what crashed runs left on this machine.
+// Jobs returns the jobs that have a run or a decision, by name, each with its newest run alone.
+// It also clears what crashed runs left on this machine.
 func Jobs(ctx context.Context, cfg *config.Config) ([]*Job, error) {
-	jobs := []*Job{}
+	all, err := histories(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
+	jobs := make([]*Job, len(all))
+	var reading errgroup.Group
+	reading.SetLimit(runtime.GOMAXPROCS(0))
+	for i, history := range all {
+		reading.Go(func() (err error) {
+			if jobs[i], err = readJob(cfg, history); err == nil && len(jobs[i].Runs) > 1 {
+				jobs[i].Runs = []*Record{jobs[i].Runs[0]}
+			}
+			return err
+		})
+	}
+	if err := reading.Wait(); err != nil {
+		return nil, err
+	}
+	jobs = slices.DeleteFunc(jobs, func(job *Job) bool { return job.Name == "" })
+	slices.SortStableFunc(jobs, func(a, b *Job) int { return cmp.Compare(a.Name, b.Name) })
+	return jobs, nil
+}
+
+func histories(ctx context.Context, cfg *config.Config) (all []History, err error) {
 	for _, stateDir := range stateDirs(cfg) {
 		sweep(ctx, stateDir, "", &storage{})
 		folders, err := os.ReadDir(filepath.Join(stateDir, "jobs"))
@@ -53,17 +80,10 @@ func Jobs(ctx context.Context, cfg *config.Config) ([]*Job, error) {
 			return nil, err
 		}
 		for _, folder := range folders {
-			job, err := readJob(cfg, History{filepath.Join(stateDir, "jobs", folder.Name())})
-			if err != nil {
-				return nil, err
-			}
-			if job.Name != "" {
-				jobs = append(jobs, job)
-			}
+			all = append(all, History{filepath.Join(stateDir, "jobs", folder.Name())})
 		}
 	}
-	slices.SortFunc(jobs, func(a, b *Job) int { return cmp.Compare(a.Name, b.Name) })
-	return jobs, nil
+	return all, nil
 }
 
 func readJob(cfg *config.Config, history History) (*Job, error) {
@@ -99,11 +119,19 @@ func readJob(cfg *config.Config, history History) (*Job, error) {
 
 // Find returns a job by its name, with its newest run if it has one, or the job of a run's id with that run.
 func Find(ctx context.Context, cfg *config.Config, nameOrID string) (*Job, *Record, error) {
-	jobs, err := Jobs(ctx, cfg)
+	all, err := histories(ctx, cfg)
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, job := range jobs {
+	folder := filepath.Base(HistoryOf("", nameOrID).dir)
+	for _, history := range all {
+		if filepath.Base(history.dir) != folder && !history.hasRun(nameOrID) {
+			continue
+		}
+		job, err := readJob(cfg, history)
+		if err != nil {
+			return nil, nil, err
+		}
 		if i := slices.IndexFunc(job.Runs, func(r *Record) bool { return r.ID == nameOrID || job.Name == nameOrID }); i >= 0 {
 			return job, job.Runs[i], nil
 		} else if job.Name == nameOrID {
