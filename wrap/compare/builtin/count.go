@@ -3,8 +3,6 @@ package builtin
 import (
 	"context"
 	"errors"
-	"math/bits"
-	"slices"
 	"sync"
 
 	"sparklift/wrap/compare/data"
@@ -13,106 +11,57 @@ import (
 
 // Count compares the rows.
 func (p *Pair) Count(ctx context.Context, plan match.Plan) (*match.Result, error) {
-	ledger := p.newLedger(len(plan.Sides[match.Old].Fields))
-	var first, second totals
-	if err := p.scan(ctx, plan.Sides, true, func() worker { return &summer{ledger, &first} }); err != nil {
-		return nil, err
-	}
-	if !ledger.close() {
-		return &match.Result{Rows: first.rows}, nil
-	}
-	matcher := match.NewMatcher(ctx, plan)
+	ledger, matcher := p.newLedger(len(plan.Sides[match.Old].Fields)), match.NewMatcher(ctx, plan)
 	defer matcher.Close()
+	var all, collected totals
 	quotas := p.typicalQuotas()
-	if err := p.scan(ctx, plan.Sides, false, func() worker {
-		return &collector{ledger: ledger, totals: &second, matcher: matcher, out: matcher.Writer(), quotas: quotas}
+	if err := p.scan(ctx, plan.Sides, pass{
+		workers: mostWorkers, verify: true, values: func(p *part) bool { return quotas[p] != nil },
+		newWorker: func() worker { return &summer{ledger: ledger, all: &all, matcher: matcher, quotas: quotas} },
 	}); err != nil {
 		return nil, err
 	}
-	if first.rows != second.rows || first.sums != second.sums {
+	share := ledger.close()
+	if share == 0 {
+		return &match.Result{Rows: all.rows}, nil
+	}
+	writers := matcher.Expect(int64(share * float64(all.rows[match.Old]+all.rows[match.New])))
+	if err := p.scan(ctx, plan.Sides, pass{
+		workers: min(mostWorkers, writers), values: func(*part) bool { return true }, skipper: ledger.skipper,
+		newWorker: func() worker { return &collector{ledger: ledger, collected: &collected, out: matcher.Writer()} },
+	}); err != nil {
+		return nil, err
+	}
+	// The collected rows must account for the whole difference that the first pass saw.
+	if ledger.noted = nil; all.sum != collected.sum || all.surplus() != collected.surplus() {
 		return nil, errors.New("the files changed while they were being compared")
 	}
 	result, err := matcher.Finish()
 	if err != nil {
 		return nil, err
 	}
-	result.Rows = first.rows
+	result.Rows = all.rows
 	return result, nil
 }
 
-// totals sum up a pass.
+// totals sum up some rows.
 type totals struct {
 	mutex sync.Mutex
 	rows  [2]int64
-	sums  [2]data.Cell
+	sum   data.Cell
 }
 
-func (t *totals) add(b *hashed) {
+func (t *totals) add(side int, hashes []data.Cell) {
 	var sum data.Cell
-	for _, hash := range b.hashes {
+	for _, hash := range hashes {
 		sum = sum.Plus(hash)
 	}
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	t.rows[b.part.side] += int64(len(b.hashes))
-	t.sums[b.part.side] = t.sums[b.part.side].Plus(sum)
+	t.rows[side], t.sum = t.rows[side]+int64(len(hashes)), t.sum.Plus(sum)
 }
 
-// ledger holds, by route, the old rows' hashes less the new ones'. Rows that could match share a bucket.
-type ledger struct {
-	mutex   sync.Mutex
-	shift   int
-	buckets []data.Cell
-	// unbalanced has a bit for each bucket that did not end at zero.
-	unbalanced []uint64
-}
-
-func (p *Pair) newLedger(columns int) *ledger {
-	// The wider a row, the more it costs to collect one that only shares its bucket.
-	const valuesPerBucket, leastBits, mostBits = 128, 6, 21
-	var rows int64
-	for _, part := range p.parts {
-		rows += part.rows
-	}
-	size := min(mostBits, max(leastBits, bits.Len64(uint64(rows*int64(min(64, max(8, columns)))/valuesPerBucket))))
-	return &ledger{shift: 64 - size, buckets: make([]data.Cell, 1<<size)}
-}
-
-// close reports whether any bucket is unbalanced.
-func (l *ledger) close() bool {
-	l.unbalanced = make([]uint64, len(l.buckets)/64)
-	for i, sum := range l.buckets {
-		if sum != (data.Cell{}) {
-			l.unbalanced[i/64] |= 1 << (i % 64)
-		}
-	}
-	l.buckets = nil
-	return slices.Max(l.unbalanced) != 0
-}
-
-// summer is the first pass.
-type summer struct {
-	ledger *ledger
-	totals *totals
-}
-
-func (s *summer) visit(b *hashed) error {
-	if s.totals.add(b); b.part.side == match.New {
-		for i, hash := range b.hashes {
-			b.hashes[i] = data.Cell{Lo: ^hash.Lo, Hi: ^hash.Hi}.Plus(data.Cell{Lo: 1})
-		}
-	}
-	s.ledger.mutex.Lock()
-	defer s.ledger.mutex.Unlock()
-	buckets, shift := s.ledger.buckets, s.ledger.shift&63
-	for i, route := range b.routes {
-		bucket := &buckets[route>>shift]
-		*bucket = bucket.Plus(b.hashes[i])
-	}
-	return nil
-}
-
-func (*summer) close() error { return nil }
+func (t *totals) surplus() int64 { return t.rows[match.Old] - t.rows[match.New] }
 
 // typicalQuotas spreads the typical rows over some of the old side's parts, the same ones in every run.
 func (p *Pair) typicalQuotas() map[*part]*int {
@@ -129,28 +78,44 @@ func (p *Pair) typicalQuotas() map[*part]*int {
 	return quotas
 }
 
-// collector is the second pass.
-type collector struct {
+// summer is the first pass.
+type summer struct {
 	ledger  *ledger
-	totals  *totals
+	all     *totals
 	matcher *match.Matcher
-	out     *match.Writer
 	quotas  map[*part]*int
 	row     []byte
 }
 
-func (c *collector) visit(b *hashed) error {
-	c.totals.add(b)
-	for i, quota := 0, c.quotas[b.part]; quota != nil && *quota > 0 && i < len(b.routes); i, *quota = i+1, *quota-1 {
-		c.row = data.AppendRow(c.row[:0], b.columns, i)
-		c.matcher.AddTypical(c.row)
+func (s *summer) visit(b *hashed) error {
+	for i, quota := 0, s.quotas[b.part]; quota != nil && *quota > 0 && i < len(b.routes); i, *quota = i+1, *quota-1 {
+		s.row = data.AppendRow(s.row[:0], b.columns, i)
+		s.matcher.AddTypical(s.row)
 	}
+	s.all.add(b.part.side, b.hashes)
+	s.ledger.add(b)
+	return nil
+}
+
+func (*summer) close() error { return nil }
+
+// collector is the second pass.
+type collector struct {
+	ledger    *ledger
+	collected *totals
+	out       *match.Writer
+	row       []byte
+}
+
+func (c *collector) visit(b *hashed) error {
+	hashes := b.hashes[:0]
 	for i, route := range b.routes {
-		if bucket := route >> c.ledger.shift; c.ledger.unbalanced[bucket/64]>>(bucket%64)&1 != 0 {
-			c.row = data.AppendRow(c.row[:0], b.columns, i)
+		if c.ledger.isUnbalanced(route >> c.ledger.shift) {
+			c.row, hashes = data.AppendRow(c.row[:0], b.columns, i), append(hashes, b.hashes[i])
 			c.out.Row(b.part.side, c.row, 1)
 		}
 	}
+	c.collected.add(b.part.side, hashes)
 	return c.out.Err
 }
 

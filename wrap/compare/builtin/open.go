@@ -34,7 +34,9 @@ type part struct {
 	rows, memory int64
 	// verify is true for one part of each file.
 	verify bool
-	read   func(want data.Type, values bool, visit data.Batch) error
+	// skips is true if read heeds its skipper.
+	skips bool
+	read  func(want data.Type, values bool, skip text.Skipper, visit data.Batch) error
 }
 
 // Reads reports whether the engine knows a format.
@@ -74,8 +76,10 @@ func (p *Pair) addText(side int, set *files.Set, table *text.Table) {
 		p.notes = append(p.notes, table.Note)
 	}
 	for _, file := range set.Files {
-		p.parts = append(p.parts, part{side, file, file.Size / bytesPerRow, memory, true,
-			func(want data.Type, _ bool, visit data.Batch) error { return table.Read(file, want, visit) }})
+		p.parts = append(p.parts, part{side, file, file.Size / bytesPerRow, memory, true, true,
+			func(want data.Type, _ bool, skip text.Skipper, visit data.Batch) error {
+				return table.Read(file, want, skip, visit)
+			}})
 	}
 }
 
@@ -105,8 +109,8 @@ func (p *Pair) addParquet(ctx context.Context, side int, set *files.Set) error {
 			return fmt.Errorf("%s and the files before it disagree on a type: %w", file.Path, err)
 		}
 		for n, rowGroup := range opened[i].Groups {
-			p.parts = append(p.parts, part{side, file, rowGroup.Rows, rowGroup.Memory(), n == 0,
-				func(want data.Type, values bool, visit data.Batch) error {
+			p.parts = append(p.parts, part{side, file, rowGroup.Rows, rowGroup.Memory(), n == 0, false,
+				func(want data.Type, values bool, _ text.Skipper, visit data.Batch) error {
 					return opened[i].Read(rowGroup, want, values, visit)
 				}})
 		}

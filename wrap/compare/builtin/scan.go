@@ -13,6 +13,8 @@ import (
 	"sparklift/internal/process"
 	"sparklift/wrap/compare/data"
 	"sparklift/wrap/compare/files"
+	"sparklift/wrap/compare/match"
+	"sparklift/wrap/compare/text"
 )
 
 const (
@@ -25,7 +27,8 @@ const (
 type hashed struct {
 	part    *part
 	columns []*data.Vector
-	hashes  []data.Cell
+	// hashes are negated on the new side, so that equal rows cancel in a sum.
+	hashes []data.Cell
 	// routes are hashes of what must be equal in rows that match.
 	routes []uint64
 }
@@ -36,14 +39,24 @@ type worker interface {
 	close() error
 }
 
-// scan reads all parts. The first pass verifies checksums, and the second needs values.
-func (p *Pair) scan(ctx context.Context, want [2]data.Type, first bool, newWorker func() worker) error {
+// pass is one reading of all parts.
+type pass struct {
+	workers   int
+	newWorker func() worker
+	// verify asks for the files' checksums, and values for more of a part than its cells.
+	verify bool
+	values func(*part) bool
+	// skipper may be nil.
+	skipper func(*part) text.Skipper
+}
+
+func (p *Pair) scan(ctx context.Context, want [2]data.Type, pass pass) error {
 	group, ctx := errgroup.WithContext(ctx)
 	memory := semaphore.NewWeighted(readMemory)
 	var next atomic.Int64
-	for range min(mostWorkers, runtime.GOMAXPROCS(0), len(p.parts)) {
+	for range min(pass.workers, runtime.GOMAXPROCS(0), len(p.parts)) {
 		group.Go(func() error {
-			r := reader{ctx: ctx, first: first, worker: newWorker()}
+			r := reader{ctx: ctx, pass: pass, worker: pass.newWorker()}
 			var err error
 			for i := next.Add(1) - 1; i < int64(len(p.parts)) && err == nil; i = next.Add(1) - 1 {
 				part := &p.parts[i]
@@ -62,7 +75,7 @@ func (p *Pair) scan(ctx context.Context, want [2]data.Type, first bool, newWorke
 
 type reader struct {
 	ctx    context.Context
-	first  bool
+	pass   pass
 	worker worker
 	batch  hashed
 	hasher data.RowHasher
@@ -74,7 +87,7 @@ type reader struct {
 }
 
 func (r *reader) read(p *part, want data.Type) error {
-	if r.first && p.verify {
+	if r.pass.verify && p.verify {
 		r.buffer = data.Resized(r.buffer, 128<<10)
 		if err := files.VerifyChecksum(p.file, r.buffer); err != nil {
 			return err
@@ -93,9 +106,13 @@ func (r *reader) read(p *part, want data.Type) error {
 			stored.Fields = append(stored.Fields, field)
 		}
 	}
+	skip := text.SkipNone
+	if r.pass.skipper != nil {
+		skip = r.pass.skipper(p)
+	}
 	var stopped error
 	err := process.Survive(func() error {
-		return p.read(stored, !r.first, func(columns []*data.Vector, rows int) error {
+		return p.read(stored, r.pass.values(p), skip, func(columns []*data.Vector, rows int) error {
 			for i, constant := range constants {
 				if constant != nil {
 					r.batch.columns[i].Repeat(constant, rows)
@@ -128,6 +145,11 @@ func (r *reader) hash(want data.Type, rows int) {
 		r.hasher.Hash(b.hashes, r.others)
 	} else {
 		copy(b.hashes, r.exactHashes.Cells)
+	}
+	if b.part.side == match.New {
+		for i, hash := range b.hashes {
+			b.hashes[i] = data.Cell{Lo: ^hash.Lo, Hi: ^hash.Hi}.Plus(data.Cell{Lo: 1})
+		}
 	}
 	for i, hash := range r.exactHashes.Cells {
 		b.routes[i] = hash.Lo

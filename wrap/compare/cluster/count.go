@@ -248,6 +248,10 @@ func (c counting) anchor(view string) (string, error) {
 		aggregates = append(aggregates, fmt.Sprintf(
 			"approx_count_distinct(if(n > 0, %[1]s, null)) + approx_count_distinct(if(n < 0, %[1]s, null)) - approx_count_distinct(%[1]s)", value(column)))
 	}
-	shared, err := c.numbers(view, aggregates...)
-	return value(candidates[slices.Index(shared, slices.Max(shared))]), err
+	counts, err := c.numbers(view, aggregates...)
+	var shared []float64
+	for _, n := range counts {
+		shared = append(shared, float64(n))
+	}
+	return value(candidates[max(0, match.Anchor(shared))]), err
 }

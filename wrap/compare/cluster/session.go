@@ -137,7 +137,8 @@ func (s *Session) prepare(ctx context.Context, launch Launch, script string) err
 	if _, given := wrap.Parse(args).Option("--master"); launch.Local && !given {
 		args = slices.Insert(args, 0, "--master", "local[*]")
 	}
-	// The queries are written for the new Spark as it is, not as it imitates the old one.
+	// The queries are written for the new Spark as it is, not as it imitates the old one. Unlike wrap.PrepareOwn,
+	// Prepare maps the jars and packages, which dual takes from a job that names them for the old Spark.
 	cfg := *cmp.Or(launch.Config, &config.Config{})
 	cfg.Submit.Compat = new(false)
 	command, err := wrap.Prepare(ctx, &cfg, wrap.New, args)

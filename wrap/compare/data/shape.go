@@ -6,48 +6,44 @@ package data
 func (vs Values) Unzip(shape, floats []byte) (outShape, outFloats []byte) {
 	copied := 0
 	for at := 0; at < len(vs); {
-		tag, next := step(vs, at)
-		if tag.isFloat() {
-			shape, floats, copied = append(shape, vs[copied:at+2]...), append(floats, vs[at+2:next]...), next
+		start, end := measure(vs, at)
+		if tag := Tag(vs[at]); tag.isFloat() {
+			shape, floats, copied = append(shape, vs[copied:start]...), append(floats, vs[start:end]...), end
+		} else if tag >= TagList {
+			end = start // on to its members
 		}
-		at = next
+		at = end
 	}
 	return append(shape, vs[copied:]...), floats
 }
 
-// Zip appends the values that have this shape and these floats.
-func Zip(dst, shape []byte, floats []float64) Values {
-	copied := 0
-	eachFloat(shape, func(_ Tag, end int) {
-		dst, floats, copied = AppendSortable(append(dst, shape[copied:end]...), floats[0]), floats[1:], end
-	})
-	return append(dst, shape[copied:]...)
+// Holes are the places of a shape's floats.
+type Holes struct {
+	Tags []Tag
+	ends []int
 }
 
-// FloatTags appends the tag of each float of a shape.
-func FloatTags(dst []Tag, shape []byte) []Tag {
-	eachFloat(shape, func(tag Tag, _ int) { dst = append(dst, tag) })
-	return dst
-}
-
-func eachFloat(shape []byte, visit func(tag Tag, end int)) {
+// Find looks at a shape.
+func (h *Holes) Find(shape []byte) {
+	h.Tags, h.ends = h.Tags[:0], h.ends[:0]
 	for at := 0; at < len(shape); {
-		tag, next := step(shape, at)
-		if tag.isFloat() {
-			next = at + 2
-			visit(tag, next)
+		start, end := measure(shape, at)
+		if tag := Tag(shape[at]); tag.isFloat() {
+			h.Tags, h.ends, end = append(h.Tags, tag), append(h.ends, start), start
+		} else if tag >= TagList {
+			end = start
 		}
-		at = next
+		at = end
 	}
 }
 
-// step goes over a scalar, or into a list, map or struct.
-func step(b []byte, at int) (tag Tag, next int) {
-	header, size := measure(b[at:])
-	if tag = Tag(b[at]); tag >= TagList {
-		size = 0
+// Zip appends the values that have the shape, and these floats in its holes.
+func (h *Holes) Zip(dst, shape []byte, floats []float64) Values {
+	copied := 0
+	for i, end := range h.ends {
+		dst, copied = AppendSortable(append(dst, shape[copied:end]...), floats[i]), end
 	}
-	return tag, at + header + size
+	return append(dst, shape[copied:]...)
 }
 
 func (t Tag) isFloat() bool { return t == TagDouble || t == TagFloat }

@@ -43,32 +43,49 @@ func (v Value) Tag() Tag { return Tag(v[0]) }
 
 // Payload returns what follows the tag and the length.
 func (v Value) Payload() []byte {
-	header, _ := measure(v)
+	header, _ := measure(v, 0)
 	return v[header:]
 }
 
 // Next splits off the first value.
 func (vs Values) Next() (Value, Values) {
-	header, size := measure(vs)
-	return Value(vs[:header+size]), vs[header+size:]
+	_, end := measure(vs, 0)
+	return Value(vs[:end]), vs[end:]
 }
 
 // Split appends each value to dst.
 func (vs Values) Split(dst []Value) []Value {
-	for len(vs) > 0 {
-		var v Value
-		v, vs = vs.Next()
-		dst = append(dst, v)
+	for at := 0; at < len(vs); {
+		_, end := measure(vs, at)
+		dst, at = append(dst, Value(vs[at:end])), end
 	}
 	return dst
 }
 
-func measure(b []byte) (header, size int) {
-	if b[1] < 0x80 {
-		return 2, int(b[1])
+// AppendAt appends the values at the positions, which is quickest if those rise.
+func (vs Values) AppendAt(dst []byte, positions []int) []byte {
+	var next, start, end int
+	for _, position := range positions {
+		if position < next {
+			next, end = 0, 0
+		}
+		for ; next <= position; next++ {
+			start = end
+			_, end = measure(vs, start)
+		}
+		dst = append(dst, vs[start:end]...)
 	}
-	length, n := binary.Uvarint(b[1:])
-	return 1 + n, int(length)
+	return dst
+}
+
+// measure returns where the payload of a value starts and ends. Unlike binary.Uvarint, it is small enough to be inlined.
+func measure(b []byte, at int) (start, end int) {
+	start, end = at+2, int(b[at+1]&0x7f)
+	for shift := 7; b[start-1] >= 0x80; shift += 7 {
+		end |= int(b[start]&0x7f) << shift
+		start++
+	}
+	return start, start + end
 }
 
 // AppendNull appends a null.

@@ -34,6 +34,14 @@ func KeyCandidates(t data.Type) []int {
 	return all[:min(len(all), mostCandidates)]
 }
 
+// Anchor takes an estimate of the values that the sides share in each of the candidates, and returns the index of the one
+// to sample by, or -1. That is the first with about the most: a timestamp that was shifted shares nearly as many as an id.
+func Anchor(shared []float64) int {
+	const leeway = 0.75 // above the estimates' error
+	most := slices.Max(append([]float64{0}, shared...))
+	return slices.IndexFunc(shared, func(values float64) bool { return values > leeway*most })
+}
+
 // keyed holds a hash of each sampled row's key so far, and of each of its values.
 type keyed struct {
 	keys    []uint64
@@ -87,12 +95,48 @@ func uniqueColumn(candidates []int, typical []data.Values) []int {
 	return nil
 }
 
+// likelyKey guesses the key from the old side alone: it adds the column that tells most rows apart, until enough are.
+func likelyKey(t data.Type, typical []data.Values) (key []int) {
+	candidates := KeyCandidates(t)
+	table, needed := newKeyed(typical, candidates), distinctNeeded(typical)
+	for distinct := 0; distinct < needed; {
+		best := -1
+		for _, column := range candidates {
+			if distinct < len(typical) && !slices.Contains(key, column) {
+				if told := len(table.with(column)); told > distinct {
+					best, distinct = column, told
+				}
+			}
+		}
+		if best < 0 || len(key) == mostKeyColumns {
+			return nil
+		}
+		key = append(key, best)
+		table.add(best)
+	}
+	slices.Sort(key)
+	return key
+}
+
+// mayHaveKey reports whether all candidates together tell the typical rows apart.
+func mayHaveKey(t data.Type, typical []data.Values) bool {
+	candidates := KeyCandidates(t)
+	if len(candidates) == 0 || len(t.Fields) < 2 {
+		return false
+	}
+	table := newKeyed(typical, candidates)
+	for _, column := range candidates[1:] {
+		table.add(column)
+	}
+	return len(table.with(candidates[0])) >= distinctNeeded(typical)
+}
+
 // chooseKey adds the column that pairs up most unmatched rows, for as long as that helps.
 // The result must also tell typical rows apart: any two rows agree in something.
-func chooseKey(t data.Type, candidates []int, unmatched [2][]data.Values, typical []data.Values) (key []int) {
+func chooseKey(t data.Type, candidates []int, unmatched [2][]data.Values, typical []data.Values) (key []int, pairs int) {
 	needed := distinctNeeded(typical)
 	before, after, table := newKeyed(unmatched[Old], candidates), newKeyed(unmatched[New], candidates), newKeyed(typical, candidates)
-	pairs, distinct := 0, 0
+	distinct := 0
 	for len(key) < min(mostKeyColumns, len(t.Fields)-1) {
 		isKey := len(key) > 0 && distinct >= needed
 		best, bestPairs, bestDistinct := -1, 0, 0
@@ -118,8 +162,8 @@ func chooseKey(t data.Type, candidates []int, unmatched [2][]data.Values, typica
 		table.add(best)
 	}
 	if distinct < needed {
-		return nil
+		return nil, 0
 	}
 	slices.Sort(key)
-	return key
+	return key, pairs
 }

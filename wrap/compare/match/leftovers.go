@@ -1,7 +1,9 @@
 package match
 
 import (
+	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 	"sync"
 
@@ -17,7 +19,7 @@ const (
 	sampleRows = 4096
 )
 
-// leftovers are the rows without a match.
+// leftovers are the rows without a match, where the key must be found among them.
 type leftovers struct {
 	*Matcher
 	store   *spill.Store
@@ -29,10 +31,7 @@ type leftovers struct {
 }
 
 func (m *Matcher) newLeftovers() *leftovers {
-	l := &leftovers{Matcher: m, store: m.newStore()}
-	if m.Key == nil {
-		l.candidates = KeyCandidates(m.Sides[Old])
-	}
+	l := &leftovers{Matcher: m, store: m.newStore(0), candidates: KeyCandidates(m.Sides[Old])}
 	l.sketches = l.newSketches()
 	return l
 }
@@ -43,43 +42,41 @@ func (l *leftovers) newSketches() [2][]sketch {
 
 type leftoverWriter struct {
 	*spill.Writer
-	all       *leftovers
-	tolerated int64
-	unsettled [2]int64
-	records   [2]int
-	bytes     int
-	sketches  [2][]sketch
-	values    []data.Value
-	record    []byte
+	next     sink
+	all      *leftovers
+	records  [2]int
+	bytes    int
+	sketches [2][]sketch
+	values   []data.Value
+	record   []byte
 }
 
-func (l *leftovers) writer() *leftoverWriter {
-	return &leftoverWriter{Writer: l.store.Writer(), all: l, sketches: l.newSketches()}
+// keeping returns a sink that keeps the rows, and passes them on.
+func (l *leftovers) keeping(next sink) sink {
+	return &leftoverWriter{Writer: l.store.Writer(), next: next, all: l, sketches: l.newSketches()}
 }
 
-func (w *leftoverWriter) row(side int, row data.Values, count int64, unsure bool) {
-	if unsure {
-		w.unsettled[side] += count
-	}
+func (w *leftoverWriter) row(side int, row data.Values, count int64) {
+	w.next.row(side, row, count)
 	w.values = row.Split(w.values[:0])
 	for i, column := range w.all.candidates {
 		w.sketches[side][i].add(xxh3.Hash(w.values[column]))
 	}
 	// The order does not matter, so rows fill one part after another, which keeps the writes in the cache.
 	w.record = appendRecord(w.record[:0], nil, side, count, row)
-	w.Add(uint64(w.bytes>>18)<<56, w.record)
+	w.Add(bits.Reverse64(uint64(w.bytes>>18)), w.record)
 	w.records[side]++
 	w.bytes += len(w.record)
 }
 
+func (w *leftoverWriter) endGroup() error { return cmp.Or(w.next.endGroup(), w.Err) }
+
 func (w *leftoverWriter) close() error {
-	l := w.all
+	l, err := w.all, cmp.Or(w.next.close(), w.Close())
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	l.result.Tolerated += w.tolerated
 	l.bytes += w.bytes
 	for side, sketches := range w.sketches {
-		l.result.Unsettled[side] += w.unsettled[side]
 		l.records[side] += w.records[side]
 		for i, s := range sketches {
 			for _, hash := range s {
@@ -87,7 +84,22 @@ func (w *leftoverWriter) close() error {
 			}
 		}
 	}
-	return w.Close()
+	return err
+}
+
+// replay gives the rows, in no order, to a sink for each worker, and frees the store.
+func (l *leftovers) replay(newSink func() sink) error {
+	defer l.store.Close()
+	return inParallel(l.store, func(parts *partQueue) error {
+		out := newSink()
+		return cmp.Or(parts.each(func(part int) error {
+			return parts.reader.Each(l.store, part, func(_ uint32, record []byte) error {
+				_, side, count, row := cutRecord(record)
+				out.row(side, row, count)
+				return out.endGroup()
+			})
+		}), out.close())
+	})
 }
 
 // sketch holds the smallest distinct hashes of some values, in order.
@@ -128,15 +140,15 @@ func (l *leftovers) findKey() ([]int, error) {
 
 // keyFromSample samples the rows by their value in the column in which the sides share most values, so that partners stay together.
 func (l *leftovers) keyFromSample() ([]int, error) {
-	anchor, most, limit := -1, 0.0, uint64(0)
-	for i, column := range l.candidates {
-		if values, least := shared(l.sketches[Old][i], l.sketches[New][i]); values > most {
-			anchor, most, limit = column, values, least
-		}
+	values, least := make([]float64, len(l.candidates)), make([]uint64, len(l.candidates))
+	for i := range l.candidates {
+		values[i], least[i] = shared(l.sketches[Old][i], l.sketches[New][i])
 	}
-	if anchor < 0 {
+	best := Anchor(values)
+	if best < 0 {
 		return nil, nil
 	}
+	anchor, limit := l.candidates[best], least[best]
 	share := min(sampleRows/float64(l.records[Old]+l.records[New]), float64(l.Memory/4)/float64(l.bytes))
 	if limit = max(limit, uint64(min(share, 0.5)*math.MaxUint64)); share >= 0.5 {
 		limit = math.MaxUint64
@@ -144,15 +156,12 @@ func (l *leftovers) keyFromSample() ([]int, error) {
 	var mutex sync.Mutex
 	var sample [2][]data.Values
 	var bytes [2]int
-	err := inParallel(func(parts *partQueue) error {
+	err := inParallel(l.store, func(parts *partQueue) error {
+		var value []byte
 		return parts.each(func(part int) error {
-			return parts.reader.Each(l.store, part, func(record []byte) error {
+			return parts.reader.Each(l.store, part, func(_ uint32, record []byte) error {
 				_, side, _, row := cutRecord(record)
-				value, rest := data.Values(row).Next()
-				for range anchor {
-					value, rest = rest.Next()
-				}
-				if xxh3.Hash(value) > limit {
+				if value = data.Values(row).AppendAt(value[:0], []int{anchor}); xxh3.Hash(value) > limit {
 					return nil
 				}
 				mutex.Lock()
@@ -164,5 +173,6 @@ func (l *leftovers) keyFromSample() ([]int, error) {
 			})
 		})
 	})
-	return chooseKey(l.Sides[Old], l.candidates, sample, l.typical), err
+	key, _ := chooseKey(l.Sides[Old], l.candidates, sample, l.typical)
+	return key, err
 }

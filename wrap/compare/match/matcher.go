@@ -1,7 +1,8 @@
 // Package match decides which rows have a match on the other side, and explains those that have none.
 //
 // Rows with one shape are matched by their floats, as many as can be. The rest are paired by a key.
-// Every step streams from a sorted store, so memory does not grow with the data.
+// Every step streams from a sorted store, so memory does not grow with the data. If the key can be told
+// beforehand, one store serves all steps.
 package match
 
 import (
@@ -91,6 +92,11 @@ type Matcher struct {
 	Plan
 	ctx  context.Context
 	rows *spill.Store
+	// expected is about how many bytes the rows have.
+	expected int64
+	// grouping holds the columns by whose shape the rows are stored, or nil for all. Rows that match agree in
+	// any columns' shape, and partners agree in the key's: if that has these columns, they lie side by side.
+	grouping []int
 
 	mutex   sync.Mutex
 	typical []data.Values
@@ -101,11 +107,13 @@ type Matcher struct {
 func NewMatcher(ctx context.Context, plan Plan) *Matcher {
 	plan.Memory = cmp.Or(plan.Memory, 24<<20)
 	m := &Matcher{Plan: plan, ctx: ctx}
-	m.rows = m.newStore()
+	m.rows = m.newStore(0)
 	return m
 }
 
-func (m *Matcher) newStore() *spill.Store { return spill.New(m.ctx, m.TempDir, m.Memory) }
+func (m *Matcher) newStore(bytes int64) *spill.Store {
+	return spill.New(m.ctx, m.TempDir, m.Memory, bytes)
+}
 
 func (m *Matcher) width() int { return len(m.Sides[Old].Fields) }
 
@@ -124,20 +132,54 @@ func (m *Matcher) AddTypical(row data.Values) {
 	}
 }
 
+// Expect makes the matcher faster, and changes no count. It may follow the typical rows, before there is a writer.
+// It takes about how many rows will come, and returns how many writers there may be.
+func (m *Matcher) Expect(rows int64) (writers int) {
+	const bytesPerRecord = 8
+	var bytes int64
+	for _, row := range m.typical {
+		bytes += int64(len(row)) + bytesPerRecord
+	}
+	m.expected = rows * bytes / int64(max(1, len(m.typical)))
+	m.rows = m.newStore(m.expected)
+	if m.grouping = m.Key; m.Key == nil {
+		m.grouping = likelyKey(m.Sides[Old], m.typical)
+	}
+	// Large groups would be no faster to pair, and slower to sort.
+	w, groups := m.Writer(), map[uint64]bool{}
+	for _, row := range m.typical {
+		groups[w.groupOf(row)] = true
+	}
+	if len(groups) < max(1, distinctNeeded(m.typical)) {
+		m.grouping = nil
+	}
+	return m.rows.MostWriters()
+}
+
 // Writer adds rows from one goroutine.
 type Writer struct {
 	*spill.Writer
-	shape, floats, record []byte
+	grouping                          []int
+	key, group, shape, floats, record []byte
 }
 
 // Writer returns a writer that must be closed before Finish.
-func (m *Matcher) Writer() *Writer { return &Writer{Writer: m.rows.Writer()} }
+func (m *Matcher) Writer() *Writer { return &Writer{Writer: m.rows.Writer(), grouping: m.grouping} }
 
 // Row adds a row that a side has count times.
 func (w *Writer) Row(side int, row data.Values, count int64) {
 	w.shape, w.floats = row.Unzip(w.shape[:0], w.floats[:0])
-	w.record = appendRecord(w.record[:0], w.shape, side, count, w.floats)
-	w.Add(xxh3.Hash(w.shape), w.record)
+	if w.record = appendRecord(w.record[:0], w.shape, side, count, w.floats); w.grouping == nil {
+		w.Add(xxh3.Hash(w.shape), w.record)
+	} else {
+		w.Add(w.groupOf(row), w.record)
+	}
+}
+
+func (w *Writer) groupOf(row data.Values) uint64 {
+	w.key = row.AppendAt(w.key[:0], w.grouping)
+	w.group, w.floats = data.Values(w.key).Unzip(w.group[:0], w.floats[:0])
+	return xxh3.Hash(w.group)
 }
 
 // appendRecord lays out what every store holds. Records sort by their group, then by their body.
@@ -163,46 +205,60 @@ func cutRecord(record []byte) (group []byte, side int, count int64, body []byte)
 
 // Finish matches the rows, and counts all but Rows.
 func (m *Matcher) Finish() (*Result, error) {
-	m.result.Columns = make([]Column, m.width())
+	key, isKnown, err := m.foreseeKey()
+	switch {
+	case err != nil:
+		return nil, err
+	case isKnown:
+		return &m.result, m.pair(key, isWithin(m.grouping, key), m.expected, m.settleAll)
+	}
+	// The rows are paired by the guess at once, which costs little, and kept in case a better key is found among them.
 	left := m.newLeftovers()
 	defer left.store.Close()
-	err := inParallel(func(parts *partQueue) error {
-		s := &settler{Matcher: m, out: left.writer()}
-		return cmp.Or(parts.each(func(part int) error { return s.settle(&parts.reader, m.rows, part) }), s.out.close())
-	})
-	if m.rows.Close(); err != nil {
+	if err := m.pair(m.grouping, true, 0, func(newSink func() sink) error {
+		return m.settleAll(func() sink { return left.keeping(newSink()) })
+	}); err != nil {
 		return nil, err
 	}
-	if m.result.Key = m.Key; m.Key == nil {
-		if m.result.Key, err = left.findKey(); err != nil {
-			return nil, err
-		}
+	if key, err = left.findKey(); err != nil || slices.Equal(key, m.grouping) {
+		return &m.result, err
 	}
-	return &m.result, m.pair(left.store)
+	return &m.result, m.pair(key, false, int64(left.bytes), left.replay)
+}
+
+// sink takes the rows without a match from one goroutine.
+type sink interface {
+	row(side int, row data.Values, count int64)
+	// endGroup follows the last row of each of the store's groups.
+	endGroup() error
+	close() error
 }
 
 // partQueue hands one worker the parts of a store that no other has had.
 type partQueue struct {
 	next   *atomic.Int32
+	parts  int32
 	reader spill.Reader
 }
 
 func (q *partQueue) each(work func(part int) error) error {
-	for part := q.next.Add(1) - 1; part < spill.Parts; part = q.next.Add(1) - 1 {
+	for part := q.next.Add(1) - 1; part < q.parts; part = q.next.Add(1) - 1 {
 		if err := work(int(part)); err != nil {
-			q.next.Store(spill.Parts) // which stops the others
+			q.next.Store(q.parts) // which stops the others
 			return err
 		}
 	}
 	return nil
 }
 
-func inParallel(worker func(*partQueue) error) error {
+func inParallel(store *spill.Store, worker func(*partQueue) error) error {
 	const mostWorkers = 4 // each sorts in memory of its own
 	var group errgroup.Group
 	var next atomic.Int32
 	for range min(mostWorkers, runtime.GOMAXPROCS(0)) {
-		group.Go(func() error { return process.Survive(func() error { return worker(&partQueue{next: &next}) }) })
+		group.Go(func() error {
+			return process.Survive(func() error { return worker(&partQueue{next: &next, parts: int32(store.Parts())}) })
+		})
 	}
 	return group.Wait()
 }

@@ -2,7 +2,6 @@ package match
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -14,43 +13,67 @@ import (
 // mostWithOneKey limits how many old rows with one key wait for a partner.
 const mostWithOneKey = 64
 
-// pair explains the leftovers: as changes where they share the key, and else as rows on one side only.
-func (m *Matcher) pair(left *spill.Store) error {
-	read, store := (*spill.Reader).Each, left
-	if m.result.Key != nil {
-		read, store = (*spill.Reader).Sorted, m.newStore()
-		defer store.Close()
-		if err := m.groupByKey(left, store); err != nil {
-			return err
-		}
-		left.Close()
+// pair explains the rows that feed gives, about so many bytes: as changes where they share the key, and else as rows
+// on one side only. If grouped, rows with one key come in one group.
+func (m *Matcher) pair(key []int, grouped bool, bytes int64, feed func(newSink func() sink) error) error {
+	m.result = Result{Tolerated: m.result.Tolerated, Unsettled: m.result.Unsettled, Key: key, Columns: make([]Column, m.width())}
+	keyed := m.newStore(bytes)
+	defer keyed.Close()
+	if err := feed(func() sink {
+		return &keySorter{pairer: m.newPairer(), out: keyed.Writer(), grouped: grouped, spills: !grouped}
+	}); err != nil {
+		return err
 	}
-	return inParallel(func(parts *partQueue) error {
-		p := &pairer{Matcher: m, tally: Result{Columns: make([]Column, m.width())}}
+	return inParallel(keyed, func(parts *partQueue) error {
+		p := m.newPairer()
 		defer p.close()
-		return parts.each(func(part int) error { return read(&parts.reader, store, part, p.add) })
+		return parts.each(func(part int) error {
+			return parts.reader.Sorted(keyed, part, func(_ uint32, record []byte) error { p.add(record); return nil })
+		})
 	})
 }
 
-func (m *Matcher) groupByKey(left, keyed *spill.Store) error {
-	return inParallel(func(parts *partQueue) error {
-		w := keyed.Writer()
-		var values []data.Value
-		var key, out []byte
-		return cmp.Or(parts.each(func(part int) error {
-			return parts.reader.Each(left, part, func(record []byte) error {
-				_, side, count, row := cutRecord(record)
-				values, key = data.Values(row).Split(values[:0]), key[:0]
-				for _, column := range m.result.Key {
-					key = append(key, values[column]...)
-				}
-				// The side follows the key, so that old rows come first.
-				out = appendRecord(out[:0], append(key, byte(side)), side, count, row)
-				w.Add(xxh3.Hash(key), out)
-				return w.Err
-			})
-		}), w.Close())
-	})
+// keySorter is a sink that orders rows by key for a pairer: a group's in memory if they fit, and else through a store.
+type keySorter struct {
+	*pairer
+	out             *spill.Writer
+	grouped, spills bool
+
+	key, arena []byte
+	records    [][]byte
+}
+
+func (k *keySorter) row(side int, row data.Values, count int64) {
+	if k.result.Key == nil {
+		k.only(side, row, count)
+		return
+	}
+	// The side follows the key, so that old rows come first.
+	k.key = append(row.AppendAt(k.key[:0], k.result.Key), byte(side))
+	start := len(k.arena)
+	k.arena = appendRecord(k.arena, k.key, side, count, row)
+	k.records = append(k.records, k.arena[start:])
+	if k.spills = k.spills || len(k.arena) > k.Memory/16; k.spills {
+		for _, record := range k.records {
+			group, _, _, _ := cutRecord(record)
+			k.out.Add(xxh3.Hash(group[:len(group)-1]), record)
+		}
+		k.arena, k.records = k.arena[:0], k.records[:0]
+	}
+}
+
+func (k *keySorter) endGroup() error {
+	slices.SortFunc(k.records, bytes.Compare)
+	for _, record := range k.records {
+		k.add(record)
+	}
+	k.arena, k.records, k.spills = k.arena[:0], k.records[:0], !k.grouped
+	return k.out.Err
+}
+
+func (k *keySorter) close() error {
+	k.pairer.close()
+	return k.out.Close()
 }
 
 // pairer reads rows that are sorted by key.
@@ -65,16 +88,16 @@ type pairer struct {
 	before, after  []data.Value
 	changed        []int
 	shapes, floats [2][]byte
-	tags           []data.Tag
+	holes          data.Holes
 	scratch        []byte
 }
 
-func (p *pairer) add(record []byte) error {
+func (m *Matcher) newPairer() *pairer {
+	return &pairer{Matcher: m, tally: Result{Columns: make([]Column, m.width())}}
+}
+
+func (p *pairer) add(record []byte) {
 	group, side, count, row := cutRecord(record)
-	if len(group) == 0 {
-		p.only(side, row, count)
-		return nil
-	}
 	if key := group[:len(group)-1]; !bytes.Equal(key, p.key) {
 		p.endKey()
 		p.key = append(p.key[:0], key...)
@@ -89,7 +112,6 @@ func (p *pairer) add(record []byte) error {
 		p.waiting = data.Resized(p.waiting, n+1)
 		p.waiting[n] = Example{append(p.waiting[n].Values[:0], row...), count}
 	}
-	return nil
 }
 
 func (p *pairer) endKey() {
@@ -148,8 +170,8 @@ func (p *pairer) tolerates(a, b data.Value) bool {
 	if !bytes.Equal(p.shapes[Old], p.shapes[New]) {
 		return false
 	}
-	p.tags = data.FloatTags(p.tags[:0], p.shapes[Old])
-	for i, tag := range p.tags {
+	p.holes.Find(p.shapes[Old])
+	for i, tag := range p.holes.Tags {
 		if !p.Tolerance.allows(tag, data.Sortable(p.floats[Old][8*i:]), data.Sortable(p.floats[New][8*i:])) {
 			return false
 		}

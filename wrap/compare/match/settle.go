@@ -23,11 +23,13 @@ type point struct {
 // on the axis are too far apart, no row before them matches one after, so each cluster is settled by itself.
 type settler struct {
 	*Matcher
-	out  *leftoverWriter
-	axis int
+	*settled
+	out   sink
+	axis  int
+	group uint32
 
 	shape  []byte
-	tags   []data.Tag
+	holes  data.Holes
 	points []point
 	arena  []float64
 	last   float64
@@ -43,16 +45,51 @@ type settler struct {
 	scratch []byte
 }
 
+// settled is what a settler counts.
+type settled struct {
+	tolerated int64
+	unsettled [2]int64
+}
+
+// settleAll gives the rows without a match to a sink for each worker, and frees the store.
+func (m *Matcher) settleAll(newSink func() sink) error {
+	defer m.rows.Close()
+	return inParallel(m.rows, func(parts *partQueue) error {
+		s := &settler{Matcher: m, settled: new(settled), out: newSink()}
+		err := cmp.Or(parts.each(func(part int) error { return s.settle(&parts.reader, m.rows, part) }), s.out.close())
+		m.mutex.Lock()
+		defer m.mutex.Unlock()
+		m.result.Tolerated += s.tolerated
+		for side, rows := range s.unsettled {
+			m.result.Unsettled[side] += rows
+		}
+		return err
+	})
+}
+
 func (s *settler) settle(reader *spill.Reader, store *spill.Store, part int) error {
 	defer func() {
 		if s.crowd != nil {
 			s.crowd.Close()
 		}
 	}()
-	return cmp.Or(reader.Sorted(store, part, s.add), s.endCluster(), s.out.Err)
+	return cmp.Or(reader.Sorted(store, part, s.add), s.endGroup())
 }
 
-func (s *settler) add(record []byte) error {
+func (s *settler) endGroup() error {
+	if err := s.endCluster(); err != nil || s.axis > 0 { // a crowd is only a part of its group
+		return err
+	}
+	return s.out.endGroup()
+}
+
+func (s *settler) add(group uint32, record []byte) error {
+	if group != s.group {
+		if err := s.endGroup(); err != nil {
+			return err
+		}
+		s.group = group
+	}
 	shape, side, count, floats := cutRecord(record)
 	var position float64
 	if len(floats) > 0 {
@@ -62,15 +99,14 @@ func (s *settler) add(record []byte) error {
 		floats = floats[8:] // a copy of the one that they are sorted by
 	}
 	sameShape := s.started && bytes.Equal(shape, s.shape)
-	if !sameShape || position != s.last && !s.Tolerance.allows(s.tags[s.axis], s.last, position) {
+	if s.started && (!sameShape || position != s.last && !s.Tolerance.allows(s.holes.Tags[s.axis], s.last, position)) {
 		if err := s.endCluster(); err != nil {
 			return err
 		}
 	}
 	if !sameShape {
-		if s.shape, s.tags = append(s.shape[:0], shape...), s.tags[:0]; len(floats) > 0 {
-			s.tags = data.FloatTags(s.tags, shape)
-		}
+		s.shape = append(s.shape[:0], shape...)
+		s.holes.Find(shape)
 	}
 	s.last, s.started = position, true
 	start := len(s.arena)
@@ -94,7 +130,7 @@ func (s *settler) add(record []byte) error {
 
 func (s *settler) mostPoints() int {
 	const bytesPerPoint = 200 // with the solver's share
-	return max(8, s.Memory/(bytesPerPoint+8*len(s.tags)))
+	return max(8, s.Memory/(bytesPerPoint+8*len(s.holes.Tags)))
 }
 
 func (s *settler) endCluster() error {
@@ -116,8 +152,8 @@ func (s *settler) endCluster() error {
 
 // solve matches as many rows as can be, and reports whether it gave up.
 func (s *settler) solve(points []point) (gaveUp bool) {
-	tolerated, gaveUp := solver{s.Tolerance, s.tags}.solve(points)
-	s.out.tolerated += tolerated
+	tolerated, gaveUp := solver{s.Tolerance, s.holes.Tags}.solve(points)
+	s.tolerated += tolerated
 	return gaveUp
 }
 
@@ -125,19 +161,21 @@ func (s *settler) solve(points []point) (gaveUp bool) {
 func (s *settler) leave(p point, unsure bool) {
 	for side, count := range p.free {
 		if count > 0 {
-			s.scratch = data.Zip(s.scratch[:0], s.shape, p.floats)
-			s.out.row(side, s.scratch, count, unsure)
+			s.scratch = s.holes.Zip(s.scratch[:0], s.shape, p.floats)
+			if s.out.row(side, s.scratch, count); unsure {
+				s.unsettled[side] += count
+			}
 		}
 	}
 }
 
 func (s *settler) overflow() {
-	if s.axis+1 >= min(mostAxes, len(s.tags)) {
+	if s.axis+1 >= min(mostAxes, len(s.holes.Tags)) {
 		s.settleWindow(false)
 		return
 	}
 	if s.crowd == nil {
-		s.crowd = s.newStore()
+		s.crowd = s.newStore(0)
 		s.crowdWriter = s.crowd.Writer()
 	}
 	var floats []byte
@@ -164,7 +202,7 @@ func (s *settler) endCrowd() error {
 	if err := s.crowdWriter.Close(); err != nil {
 		return err
 	}
-	inner := &settler{Matcher: s.Matcher, out: s.out, axis: s.axis + 1}
+	inner := &settler{Matcher: s.Matcher, settled: s.settled, out: s.out, axis: s.axis + 1}
 	return inner.settle(new(spill.Reader), crowd, 0)
 }
 
@@ -175,7 +213,7 @@ func (s *settler) settleWindow(isLast bool) {
 	before := slices.Clone(s.points)
 	s.solve(s.points)
 	near := func(p point, position float64) bool {
-		return s.Tolerance.allows(s.tags[s.axis], p.floats[s.axis], position)
+		return s.Tolerance.allows(s.holes.Tags[s.axis], p.floats[s.axis], position)
 	}
 	var kept []point
 	proofs := 0
@@ -190,7 +228,7 @@ func (s *settler) settleWindow(isLast bool) {
 		default:
 			proofs++
 			other := count(p.free[Old] > 0)
-			s.leave(p, slices.ContainsFunc(before, func(q point) bool { return q.free[other] > 0 && solver{s.Tolerance, s.tags}.near(p, q) }))
+			s.leave(p, slices.ContainsFunc(before, func(q point) bool { return q.free[other] > 0 && solver{s.Tolerance, s.holes.Tags}.near(p, q) }))
 		}
 	}
 	s.points, s.windowed, s.cut = append(s.points[:0], kept...), true, s.last

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"os"
 	"slices"
 	"sync"
@@ -13,66 +14,104 @@ import (
 	"github.com/klauspost/compress/s2"
 )
 
-// Parts is how many parts a store has. Records with one hash are in one part, so parts can be worked on side by side.
-const Parts = 256
-
 const (
 	blockBytes = 16 << 10
-	hashBytes  = 8
+	writeBytes = 1 << 20
+	hashBytes  = 4
+	// A part of about partBytes is sorted within the processor's cache. One past the store's limit is written twice.
+	partBytes                   = 4 << 20
+	leastPartBits, mostPartBits = 6, 10
+	// pendingBytes is shared by the writers, each of which fills a block for every part.
+	pendingBytes = 64 << 20
 )
 
 // Store keeps records in memory up to a limit, and the rest in a temporary file that has no name.
 type Store struct {
-	ctx   context.Context
-	dir   string
-	limit int
+	ctx      context.Context
+	dir      string
+	limit    int
+	partBits int
 
-	mutex sync.Mutex
-	parts [Parts][]block
-	file  *os.File
+	mutex    sync.Mutex
+	parts    [][]block
+	inMemory [][]byte
+	file     *os.File
 	// held counts the bytes that were added, and size those of the file.
 	held, size atomic.Int64
 }
 
-// block is a run of records: each a hash, a length and bytes. It is in memory, or else packed in the file.
+// block is a run of items: each a length, some bytes of a hash, and a record.
 type block struct {
-	bytes        []byte
-	offset       int64
-	packed, size int
+	// at is an offset in the file or, if nothing was packed, an index of inMemory.
+	at           int64
+	packed, size uint32
 }
 
 var packings = sync.Pool{New: func() any { return new([]byte) }}
 
-// New returns a store that holds up to limit bytes, and sorts as many at once. An empty dir is the system's.
-// Reading fails once ctx is done.
-func New(ctx context.Context, dir string, limit int) *Store {
-	return &Store{ctx: ctx, dir: dir, limit: limit}
+// New returns a store for about expected bytes that holds up to limit bytes, and sorts as many at once.
+// An empty dir is the system's. Reading fails once ctx is done.
+func New(ctx context.Context, dir string, limit int, expected int64) *Store {
+	partBits := min(mostPartBits, max(leastPartBits, bits.Len64(uint64(expected/partBytes))))
+	return &Store{ctx: ctx, dir: dir, limit: limit, partBits: partBits, parts: make([][]block, 1<<partBits)}
 }
+
+// Parts returns how many parts there are. Records with one hash are in one part, so parts can be worked on side by side.
+func (s *Store) Parts() int { return 1 << s.partBits }
+
+// MostWriters returns how many writers fit in memory.
+func (s *Store) MostWriters() int { return pendingBytes / blockBytes >> s.partBits }
 
 // Close frees the memory and the disk.
 func (s *Store) Close() {
-	if s.parts = [Parts][]block{}; s.file != nil {
+	if s.parts, s.inMemory = nil, nil; s.file != nil {
 		_ = s.file.Close() // nothing in it is wanted
 	}
 }
 
-// keep returns a block with a copy of records.
-func (s *Store) keep(records []byte) (block, error) {
-	if s.held.Add(int64(len(records))) <= int64(s.limit) {
-		return block{bytes: slices.Clone(records), size: len(records)}, nil
+// packer makes blocks, and writes many at once. They can be loaded after flush.
+type packer struct {
+	store *Store
+	// unwritten goes into the file at this offset, where writeBytes are reserved for it.
+	unwritten, packed []byte
+	offset            int64
+}
+
+// keep returns a block with a copy of items.
+func (p *packer) keep(items []byte) (b block, err error) {
+	s := p.store
+	if b.size = uint32(len(items)); s.held.Add(int64(len(items))) <= int64(s.limit) {
+		items = slices.Clone(items)
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		b.at, s.inMemory = int64(len(s.inMemory)), append(s.inMemory, items)
+		return b, nil
 	}
-	packed := packings.Get().(*[]byte)
-	defer packings.Put(packed)
-	*packed = s2.Encode((*packed)[:cap(*packed)], records) //nolint:staticcheck // Snappy brings this package anyway
-	b := block{offset: s.size.Add(int64(len(*packed))) - int64(len(*packed)), packed: len(*packed), size: len(records)}
-	err := s.create()
+	p.packed = s2.Encode(p.packed[:cap(p.packed)], items) //nolint:staticcheck // Snappy brings this package anyway
+	if len(p.unwritten) > 0 && len(p.unwritten)+len(p.packed) > writeBytes {
+		err = p.flush()
+	}
+	if len(p.unwritten) == 0 {
+		size := int64(max(writeBytes, len(p.packed)))
+		p.offset = s.size.Add(size) - size
+	}
+	b.at, b.packed = p.offset+int64(len(p.unwritten)), uint32(len(p.packed))
+	p.unwritten = append(p.unwritten, p.packed...)
+	return b, err
+}
+
+func (p *packer) flush() error {
+	if len(p.unwritten) == 0 {
+		return nil
+	}
+	err := p.store.create()
 	if err == nil {
-		_, err = s.file.WriteAt(*packed, b.offset)
+		_, err = p.store.file.WriteAt(p.unwritten, p.offset)
 	}
-	if err != nil {
-		return b, fmt.Errorf("cannot keep the differing rows on disk (TMPDIR says where): %w", err)
+	if p.unwritten = p.unwritten[:0]; err != nil {
+		return fmt.Errorf("cannot keep the differing rows on disk (TMPDIR says where): %w", err)
 	}
-	return b, nil
+	return nil
 }
 
 func (s *Store) create() (err error) {
@@ -87,25 +126,23 @@ func (s *Store) create() (err error) {
 	return os.Remove(s.file.Name()) // so that no data outlives even a killed process
 }
 
-func (s *Store) add(part int, records []byte) error {
-	b, err := s.keep(records)
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.parts[part] = append(s.parts[part], b)
-	return err
-}
-
-// load appends a block's records to dst.
+// load appends a block's items to dst.
 func (s *Store) load(dst []byte, b block) ([]byte, error) {
-	if err := context.Cause(s.ctx); err != nil || b.bytes != nil {
-		return append(dst, b.bytes...), err
+	if err := context.Cause(s.ctx); err != nil {
+		return nil, err
+	}
+	if b.packed == 0 {
+		s.mutex.Lock()
+		items := s.inMemory[b.at]
+		s.mutex.Unlock()
+		return append(dst, items...), nil
 	}
 	at := len(dst)
-	dst = slices.Grow(dst, b.size)[:at+b.size]
+	dst = slices.Grow(dst, int(b.size))[:at+int(b.size)]
 	packed := packings.Get().(*[]byte)
 	defer packings.Put(packed)
-	*packed = slices.Grow((*packed)[:0], b.packed)[:b.packed]
-	_, err := s.file.ReadAt(*packed, b.offset)
+	*packed = slices.Grow((*packed)[:0], int(b.packed))[:b.packed]
+	_, err := s.file.ReadAt(*packed, b.at)
 	if err == nil {
 		_, err = s2.Decode(dst[at:], *packed)
 	}
@@ -115,50 +152,7 @@ func (s *Store) load(dst []byte, b block) ([]byte, error) {
 	return dst, nil
 }
 
-func appendRecord(dst []byte, hash uint64, record []byte) []byte {
-	return append(binary.AppendUvarint(binary.LittleEndian.AppendUint64(dst, hash), uint64(len(record))), record...)
-}
-
-func cutRecord(records []byte) (hash uint64, record, rest []byte) {
-	size, n := binary.Uvarint(records[hashBytes:])
-	start := hashBytes + n
-	return binary.LittleEndian.Uint64(records), records[start : start+int(size)], records[start+int(size):]
-}
-
-// Writer adds records from one goroutine. Its first error stays, and Close returns it.
-type Writer struct {
-	store   *Store
-	pending [Parts][]byte
-	Err     error
-}
-
-// Writer returns a new writer.
-func (s *Store) Writer() *Writer { return &Writer{store: s} }
-
-// Add stores a copy of a record.
-func (w *Writer) Add(hash uint64, record []byte) {
-	part := int(hash >> 56)
-	if len(w.pending[part])+hashBytes+binary.MaxVarintLen32+len(record) > blockBytes {
-		w.flush(part)
-	}
-	if w.pending[part] = appendRecord(w.pending[part], hash, record); len(record) > blockBytes {
-		w.flush(part)
-		w.pending[part] = nil
-	}
-}
-
-func (w *Writer) flush(part int) {
-	if len(w.pending[part]) > 0 && w.Err == nil {
-		w.Err = w.store.add(part, w.pending[part])
-	}
-	w.pending[part] = w.pending[part][:0]
-}
-
-// Close makes the records readable.
-func (w *Writer) Close() error {
-	for part := range w.pending {
-		w.flush(part)
-		w.pending[part] = nil
-	}
-	return w.Err
+func cutItem(items []byte) (item, rest []byte) {
+	size, n := binary.Uvarint(items)
+	return items[n : n+int(size)], items[n+int(size):]
 }

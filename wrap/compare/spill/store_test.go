@@ -13,7 +13,7 @@ import (
 func TestRecordsComeBackInOrder(t *testing.T) {
 	for _, limit := range []int{1, 40 << 10, 1 << 30} {
 		dir, random := t.TempDir(), rand.New(rand.NewPCG(3, 4))
-		store := New(t.Context(), dir, limit)
+		store := New(t.Context(), dir, limit, 0)
 		var want, got [][]byte
 		w := store.Writer()
 		for i := range 20_000 {
@@ -25,8 +25,8 @@ func TestRecordsComeBackInOrder(t *testing.T) {
 			want = append(want, record)
 		}
 		err, reader := w.Close(), new(Reader)
-		for part := range Parts {
-			err = errors.Join(err, reader.Sorted(store, part, func(record []byte) error { got = append(got, slices.Clone(record)); return nil }))
+		for part := range store.Parts() {
+			err = errors.Join(err, reader.Sorted(store, part, func(_ uint32, record []byte) error { got = append(got, slices.Clone(record)); return nil }))
 		}
 		left, _ := os.ReadDir(dir)
 		if slices.SortFunc(want, bytes.Compare); err != nil || !slices.EqualFunc(got, want, bytes.Equal) || len(left) > 0 {
@@ -41,7 +41,8 @@ func TestAFullDiskIsAnError(t *testing.T) {
 	if err != nil {
 		t.Skip(err)
 	}
-	store := &Store{file: full}
+	store := New(t.Context(), "", 0, 0)
+	store.file = full
 	defer store.Close()
 	w := store.Writer()
 	if w.Add(1, []byte("row")); !errors.Is(w.Close(), syscall.ENOSPC) {

@@ -138,7 +138,7 @@ func countLines(text []byte) int {
 	return max(bytes.Count(text, []byte{'\n'}), bytes.Count(text, []byte{'\r'}))
 }
 
-func (t *Table) readCSV(file files.File, want data.Type, visit data.Batch) error {
+func (t *Table) readCSV(file files.File, want data.Type, skip Skipper, visit data.Batch) error {
 	names, positions := t.Type.Names(), t.Type.Positions()
 	sources := make([]int, len(want.Fields))
 	for i, field := range want.Fields {
@@ -155,6 +155,9 @@ func (t *Table) readCSV(file files.File, want data.Type, visit data.Batch) error
 			} else if t.Dialect.Header {
 				return nil
 			}
+		}
+		if skip() {
+			return nil
 		}
 		for i, source := range sources {
 			addText(b.vectors[i], fields[source], &want.Fields[i].Type)

@@ -173,11 +173,11 @@ func CheckKeyCount(n int) error {
 	return nil
 }
 
-func (t *Table) readJSON(file files.File, want data.Type, visit data.Batch) error {
+func (t *Table) readJSON(file files.File, want data.Type, skip Skipper, visit data.Batch) error {
 	rows, b := NewJSONRows(t.Type, want), newBatcher(len(want.Fields), data.TagNull, visit)
 	add := func(column int, value data.Value) { b.vectors[column].Add(value) }
 	return eachLine(t.set, file, func(line []byte) error {
-		if isBlank(line) {
+		if isBlank(line) || skip() {
 			return nil
 		}
 		if err := rows.Read(line, add); err != nil {

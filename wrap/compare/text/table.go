@@ -51,16 +51,25 @@ func Open(sets [2]*files.Set, thorough bool) (tables [2]*Table, err error) {
 	return tables, settleHeaders(tables)
 }
 
+// Skipper is asked before each row whether to pass over it.
+type Skipper = func() bool
+
+// SkipNone is the Skipper of a whole reading.
+func SkipNone() bool { return false }
+
 // Read gives a file's rows as the fields of want.
-func (t *Table) Read(file files.File, want data.Type, visit data.Batch) error {
+func (t *Table) Read(file files.File, want data.Type, skip Skipper, visit data.Batch) error {
 	switch t.set.Format {
 	case files.CSV:
-		return t.readCSV(file, want, visit)
+		return t.readCSV(file, want, skip, visit)
 	case files.JSON:
-		return t.readJSON(file, want, visit)
+		return t.readJSON(file, want, skip, visit)
 	}
 	b := newBatcher(len(want.Fields), data.TagString, visit)
 	return eachLine(t.set, file, func(line []byte) error {
+		if skip() {
+			return nil
+		}
 		for i, vector := range b.vectors {
 			addText(vector, line, &want.Fields[i].Type)
 		}
