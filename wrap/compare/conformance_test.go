@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"sparklift/internal/config"
+	"sparklift/internal/spark"
 	"sparklift/internal/testenv"
 )
 
@@ -124,6 +125,21 @@ func TestSparkEngineConformsInFull(t *testing.T) {
 				t.Errorf("variants: %s", got)
 			}
 			conformElsewhere(t, r, dir)
+		})
+	}
+}
+
+// dual hands on a job's options, and with them the settings that imitate the old Spark.
+func TestSparkEngineConformsWithCompatibilitySettings(t *testing.T) {
+	testenv.Full(t)
+	for _, line := range []string{"3.5", "4.1"} {
+		t.Run(line, func(t *testing.T) {
+			dir, r := outputs(t), sparkRunner(t, line)
+			for _, setting := range spark.Compat(spark.Migration{From: spark.V(2, 4), To: spark.MustParseVersion(line)}) {
+				r.Spark.Args = append(r.Spark.Args, "--conf", setting.Key+"="+setting.Value)
+			}
+			conform(t, r, dir, func(c conformanceCase) bool { return c.quick || c.new == "2.4/types-legacy" })
+			conformOnTheCluster(t, r, dir)
 		})
 	}
 }

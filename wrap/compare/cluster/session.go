@@ -30,6 +30,8 @@ import (
 //go:embed driver.py
 var driver []byte
 
+const jobName = "sparklift-compare"
+
 // stopDelay is how long Spark has to end its application before it is killed.
 const stopDelay = 30 * time.Second
 
@@ -133,14 +135,14 @@ func fixedSettings() map[string]string {
 }
 
 func (s *Session) prepare(ctx context.Context, launch Launch, script string) error {
-	args := slices.Concat(launch.Args, []string{"--name", "sparklift-compare", script, s.requests.Name(), s.replies.Name()})
+	args := slices.Concat(launch.Args, []string{"--name", jobName, script, s.requests.Name(), s.replies.Name()})
 	if _, given := wrap.Parse(args).Option("--master"); launch.Local && !given {
 		args = slices.Insert(args, 0, "--master", "local[*]")
 	}
-	// The queries are written for the new Spark as it is, not as it imitates the old one. Unlike wrap.PrepareOwn,
-	// Prepare maps the jars and packages, which dual takes from a job that names them for the old Spark.
+	// This is no job of the user's: its queries are written for the new Spark as it is, and need no check.
+	// But wrap.PrepareOwn would not map libraries that are named for the old Spark.
 	cfg := *cmp.Or(launch.Config, &config.Config{})
-	cfg.Submit.Compat = new(false)
+	cfg.Submit, cfg.Jobs = config.Submit{StateDir: cfg.ForJob(jobName).StateDir, Compat: new(false), Check: new(false)}, nil
 	command, err := wrap.Prepare(ctx, &cfg, wrap.New, args)
 	if err != nil {
 		return err
