@@ -36,6 +36,29 @@ func TestRecordsComeBackInOrder(t *testing.T) {
 	}
 }
 
+// Few hashes and long shared starts take the sort through its deeper deals.
+func TestRecordsWithOneHashComeBackInOrder(t *testing.T) {
+	for seed := range uint64(60) {
+		random := rand.New(rand.NewPCG(seed, 5))
+		store := New(t.Context(), t.TempDir(), []int{20 << 10, 1 << 30}[seed%2], int64(seed)<<27)
+		var want, got [][]byte
+		w, letters := store.Writer(), 1+random.IntN(3)
+		for range random.IntN(5000) {
+			record := bytes.Repeat([]byte{0}, random.IntN(1+int(seed)*4))
+			for range random.IntN(12) {
+				record = append(record, byte(random.IntN(letters)*127))
+			}
+			w.Add(0, record)
+			want = append(want, record)
+		}
+		err := errors.Join(w.Close(), new(Reader).Sorted(store, 0, func(_ uint32, record []byte) error { got = append(got, slices.Clone(record)); return nil }))
+		if slices.SortFunc(want, bytes.Compare); err != nil || !slices.EqualFunc(got, want, bytes.Equal) {
+			t.Errorf("seed %d: %d of %d records, error %v", seed, len(got), len(want), err)
+		}
+		store.Close()
+	}
+}
+
 func TestAFullDiskIsAnError(t *testing.T) {
 	full, err := os.OpenFile("/dev/full", os.O_RDWR, 0)
 	if err != nil {
