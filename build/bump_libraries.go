@@ -19,7 +19,7 @@ type libraryMove struct {
 }
 
 func (b *bump) moveLibraries() {
-	var moves []libraryMove
+	moves := make([]libraryMove, 0, len(b.dependencies))
 	mappings, movingFamilies := map[jarmap.Coordinate]jarmap.ArtifactMapping{}, map[string]bool{}
 	ahead := map[*traced.File]bool{} // modules on a later Spark than the target
 	for _, d := range b.sparks() {

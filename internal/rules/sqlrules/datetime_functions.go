@@ -3,6 +3,7 @@ package sqlrules
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"sparklift/internal/lint"
 	"sparklift/internal/syntax/sql"
@@ -75,7 +76,7 @@ var datetimeComparison = rule{
 				for i, side := range sides(n) {
 					operator := n.Name
 					if i == 1 && operator != "<=>" {
-						operator = strings.NewReplacer("<>", "<>", "<", ">", ">", "<").Replace(operator)
+						operator = mirror().Replace(operator)
 					}
 					checkDatetimeComparison(p, n, side[0], comparand{operator, side[1]})
 				}
@@ -140,3 +141,6 @@ func comparesOtherwise(family sql.Family, operator, text string) bool {
 	}
 	return !plain || text[10] != ' ' || len(d.clock) < len("00:00:00") || len(d.clock) > len("00:00:00") && (strings.HasSuffix(text, "0") || strings.Trim(d.clock[8:], ".0123456789") != "")
 }
+
+// mirror gives the comparison that holds with its sides swapped.
+var mirror = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer("<>", "<>", "<", ">", ">", "<") })
