@@ -196,7 +196,8 @@ func mapNotation(s *script.Script, c *script.Cursor) (written script.Tokens, par
 	return written, combine(fields["group"], fields["name"], fields["version"])
 }
 
-var coordinateStart = lazy.Regexp(`^[A-Za-z][\w.-]*:[\w.?-]+(:|$)`)
+// coordinateStart lets quotes pass: those around a value in gradle.properties become part of it, and that is to be reported.
+var coordinateStart = lazy.Regexp(`^[A-Za-z][\w.-]*:[\w.?"'-]+(:|$)`)
 
 // stringNotation reads "group:name:version:classifier@type".
 func stringNotation(coordinate traced.Expr) func() []library {

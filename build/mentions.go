@@ -26,7 +26,7 @@ var (
 	javaInLine   = lazy.Regexp(`(?i)(?:(?:open|oracle)jdk|java[-_]version|temurin|corretto)["']?\s*[-:=]?\s*["']?(?:1\.)?(7|8|11)\b`)
 	listHeading  = lazy.Regexp(`(?i)^[\s-]*["']?[\w.-]*(spark|scala)[\w.-]*["']?:\s*$`)
 	listedNumber = lazy.Regexp(`^\s*-\s*["']?(\d\.\d+)\b`)
-	lockedSpark  = lazy.Regexp(`(?:"pyspark": \{[^}]*"version": "==|name = "pyspark"\s[^\[]*?version = "|name: pyspark\s+version: '?|org\.apache\.spark:[\w.-]+:|"org\.apache\.spark",[^}]*"version" ?: "|^pyspark==)(\d\.\d+)`)
+	lockedSpark  = lazy.Regexp(`(?:"pyspark":\s*\{[^}]*"version":\s*"==|name = "pyspark"\s[^\[]*?version = "|name: pyspark\s+version: '?|org\.apache\.spark:[\w.-]+:|"org\.apache\.spark",[^}]*"version" ?: "|^pyspark==)(\d\.\d+)`)
 )
 
 // mentions reports what the text of the build files says beyond the model.

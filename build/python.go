@@ -2,12 +2,9 @@ package build
 
 import (
 	_ "embed"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/BurntSushi/toml"
 
 	"sparklift/build/internal/script"
 	"sparklift/build/internal/traced"
@@ -76,15 +73,9 @@ func (s *Set) readPythonFile(b *Build, path string) {
 			code.Tokens.Walk(func(c *script.Cursor) { b.readRequirementString(code, c) })
 		}
 	case "pyproject.toml", "Pipfile":
-		code := s.readScript(b, &script.Program{}, path)
-		if code == nil {
-			return
+		if code := s.readScript(b, &script.Program{}, path); code != nil {
+			b.readPythonTOML(code)
 		}
-		if _, err := toml.Decode(code.Text, &struct{}{}); err != nil {
-			b.problems = append(b.problems, problem{path, fmt.Errorf("the build file is malformed: %w", err)})
-			return
-		}
-		b.readPythonTOML(code)
 	default:
 		if file := s.include(b, path); file != nil {
 			b.readRequirementLines(file)

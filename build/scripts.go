@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/BurntSushi/toml"
+
 	"sparklift/build/internal/script"
 	"sparklift/build/internal/traced"
 	"sparklift/internal/edit"
@@ -38,6 +40,9 @@ func (s *Set) readScript(b *Build, program *script.Program, path string) *script
 		return nil
 	}
 	parsed, err := script.Parse(file, dialectOf(path))
+	if err == nil && parsed.Dialect == script.TOML {
+		_, err = toml.Decode(file.Text, &struct{}{})
+	}
 	if err != nil {
 		b.problems = append(b.problems, problem{path, fmt.Errorf("the build file is malformed: %w", err)})
 		return nil

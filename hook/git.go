@@ -35,7 +35,9 @@ type Repository struct {
 func Open(ctx context.Context, dir string) (*Repository, error) {
 	r := &Repository{workDir: dir}
 	out, err := r.git(ctx, "rev-parse", "--show-toplevel", "--git-path", "MERGE_HEAD", "--git-path", "hooks")
-	if err != nil {
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, errors.New("this needs git, which is not on PATH")
+	} else if err != nil {
 		return nil, fmt.Errorf("%w; run this inside a git work tree", err)
 	}
 	lines := strings.Split(strings.TrimSuffix(out, "\n"), "\n")

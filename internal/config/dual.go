@@ -31,7 +31,9 @@ type Count int
 // UnmarshalTOML refuses zero, which would silently stand for the default.
 func (c *Count) UnmarshalTOML(value any) error {
 	number, isWhole := value.(int64)
-	if !isWhole || number < 1 || number > math.MaxInt32 {
+	if _, isText := value.(string); isText {
+		return fmt.Errorf("%q is text; write a whole number, without quotes", value)
+	} else if !isWhole || number < 1 || number > math.MaxInt32 {
 		return fmt.Errorf("%#v is not a whole number above 0", value)
 	}
 	*c = Count(number)

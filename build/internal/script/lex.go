@@ -72,6 +72,9 @@ func (l *lexer) tokens(open int) (ts Tokens) {
 	return ts
 }
 
+// noBreakSpace comes with lines that are copied from a web page.
+const noBreakSpace = "\u00a0"
+
 func (l *lexer) skipBlanks() (newline bool) {
 	for l.at < len(l.text) {
 		switch c := l.peek(0); {
@@ -80,6 +83,8 @@ func (l *lexer) skipBlanks() (newline bool) {
 		case c <= ' ':
 			newline = newline || c == '\n'
 			l.at++
+		case strings.HasPrefix(l.rest(), noBreakSpace):
+			l.at += len(noBreakSpace)
 		case !l.skipComment():
 			return newline
 		}
@@ -128,7 +133,7 @@ func (l *lexer) token(before Token, newline bool) Token {
 		l.at += 2 + strings.IndexByte(l.rest()[1:], '`')
 		return Token{Kind: Name, Text: l.text[start+1 : l.at-1]}
 	case isDigit(c):
-		for isWord(l.peek(0)) || l.peek(0) == '.' && isDigit(l.peek(1)) {
+		for l.inWord() || l.peek(0) == '.' && isDigit(l.peek(1)) {
 			l.at++
 		}
 		return Token{Kind: Number, Text: l.text[start:l.at]}
@@ -147,9 +152,11 @@ func (l *lexer) token(before Token, newline bool) Token {
 	return Token{Kind: Operator, Text: l.text[start:l.at]}
 }
 
+func (l *lexer) inWord() bool { return isWord(l.peek(0)) && !strings.HasPrefix(l.rest(), noBreakSpace) }
+
 func (l *lexer) word() Token {
 	start := l.at
-	for isWord(l.peek(0)) || l.dialect == TOML && l.peek(0) == '-' {
+	for l.inWord() || l.dialect == TOML && l.peek(0) == '-' {
 		l.at++
 	}
 	word, quoted := l.text[start:l.at], l.peek(0) == '"' || l.peek(0) == '\''
