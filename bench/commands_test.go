@@ -55,10 +55,13 @@ func TestCommands(t *testing.T) {
 	} {
 		t.Run(l.name, func(t *testing.T) {
 			for _, n := range slices.Compact([]int{max(1, l.large/100), l.large, 10 * l.large}) {
-				dir := t.TempDir()
+				dir, runs := t.TempDir(), 3
+				if n > l.large {
+					runs = 1
+				}
 				l.write(t, dir, n)
 				for _, line := range l.commands {
-					t.Logf("%6d: %-32.32s %v", n, line, measure(t, 3, capped(dir, n, line)))
+					t.Logf("%6d: %-32.32s %v", n, line, measure(t, runs, capped(dir, n, line)))
 				}
 			}
 		})

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/fatih/color"
@@ -10,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"sparklift/internal/lint"
+	"sparklift/internal/process"
 	"sparklift/internal/report"
 	"sparklift/internal/rules"
 )
@@ -23,13 +25,7 @@ func wantsColor(file *os.File) bool {
 // printFindings writes a result in the chosen format, with a closing summary if one is given.
 func printFindings(c *cli.Context, out *os.File, result lint.Result, summary string) error {
 	format := formatOf(c)
-	var fixFlags string
-	for _, name := range []string{"from", "to"} {
-		if c.IsSet(name) {
-			fixFlags += " --" + name + " " + report.Printable(c.String(name))
-		}
-	}
-	options := report.Options{Format: format, Notes: c.Bool("notes"), Color: wantsColor(out), FixFlags: fixFlags, Rules: rules.All(), Version: c.App.Version}
+	options := report.Options{Format: format, Notes: c.Bool("notes"), Color: wantsColor(out), FixArgs: fixArgs(c), Rules: rules.All(), Version: c.App.Version}
 	if err := report.Write(out, result, options); err != nil {
 		return err
 	}
@@ -42,6 +38,22 @@ func printFindings(c *cli.Context, out *os.File, result lint.Result, summary str
 	}
 	_, err := fmt.Fprintln(out, summary)
 	return err
+}
+
+// fixArgs returns what fix must be given to see the same findings, and to change no other folder than this run's.
+func fixArgs(c *cli.Context) (args string) {
+	for _, name := range []string{"from", "to"} {
+		if c.IsSet(name) {
+			args += " --" + name + " " + c.String(name)
+		}
+	}
+	switch paths := pathsOf(c); {
+	case len(paths) > 3:
+		args += " PATH..."
+	case !slices.Equal(paths, []string{"."}):
+		args += " " + process.ShellWords(paths...)
+	}
+	return report.Printable(args)
 }
 
 func printProblems(result lint.Result) {

@@ -7,6 +7,8 @@ import (
 	"html/template"
 	"io"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -117,6 +119,9 @@ func (o Outcome) next() string {
 	}
 	if place == "" {
 		return ""
+	}
+	if here, err := os.Getwd(); err == nil {
+		place = strings.TrimPrefix(place, here+string(filepath.Separator)) // or the line would not fit a terminal
 	}
 	return "(" + place + ")"
 }

@@ -31,8 +31,8 @@ type Options struct {
 	// Notes lists notes, which otherwise are only counted. JSON always holds them.
 	Notes bool
 	Color bool
-	// FixFlags are those without which fix would not see the findings, such as " --from 2.4".
-	FixFlags string
+	// FixArgs are those without which fix would not see the findings, such as " --from 2.4 jobs".
+	FixArgs string
 	// Rules supplies SARIF's descriptions.
 	Rules   []*lint.Rule
 	Version string
@@ -61,7 +61,7 @@ func Write(w io.Writer, result lint.Result, options Options) error {
 			if after := slices.IndexFunc(result.Findings[i+1:], func(f lint.Finding) bool { return !hidden(f) }); after >= 0 {
 				next = &result.Findings[i+1+after]
 			}
-			_, _ = out.WriteString(style.finding(f, next, options.FixFlags))
+			_, _ = out.WriteString(style.finding(f, next, options.FixArgs))
 		}
 	}
 	return out.Flush() // a bufio.Writer keeps its first error

@@ -63,7 +63,7 @@ func (s style) headline(f lint.Finding) string {
 }
 
 // finding shows a finding with its line. Findings in a row that share their advice get it once, after the last.
-func (s style) finding(f lint.Finding, next *lint.Finding, fixFlags string) string {
+func (s style) finding(f lint.Finding, next *lint.Finding, fixArgs string) string {
 	text := s.headline(f)
 	number := fmt.Sprintf("%5s", strconv.Itoa(f.Line))
 	gutter := strings.Repeat(" ", len(number))
@@ -72,8 +72,8 @@ func (s style) finding(f lint.Finding, next *lint.Finding, fixFlags string) stri
 		text += fmt.Sprintf("%s %s%s%s\n", s.faint.Sprint(number+" |"), before, marked, after)
 		text += fmt.Sprintf("%s %s%s\n", s.faint.Sprint(gutter+" |"), strings.Repeat(" ", Width(before)), s.severity[f.Severity].Sprint(strings.Repeat("^", max(1, Width(marked)))))
 	}
-	lines := advice(f, fixFlags)
-	if next != nil && next.Path == f.Path && next.Rule == f.Rule && slices.Equal(lines, advice(*next, fixFlags)) {
+	lines := advice(f, fixArgs)
+	if next != nil && next.Path == f.Path && next.Rule == f.Rule && slices.Equal(lines, advice(*next, fixArgs)) {
 		return text
 	}
 	for _, line := range lines {
@@ -82,7 +82,7 @@ func (s style) finding(f lint.Finding, next *lint.Finding, fixFlags string) stri
 	return text + "\n"
 }
 
-func advice(f lint.Finding, fixFlags string) (lines []string) {
+func advice(f lint.Finding, fixArgs string) (lines []string) {
 	if f.Remedy != "" {
 		lines = append(lines, Printable(f.Remedy))
 	}
@@ -90,7 +90,7 @@ func advice(f lint.Finding, fixFlags string) (lines []string) {
 		lines = append(lines, "The setting "+f.Setting+" keeps the old behaviour.")
 	}
 	if f.Fix != nil {
-		lines = append(lines, "`"+fixCommand(f)+fixFlags+"` does this.")
+		lines = append(lines, "`"+fixCommand(f)+fixArgs+"` does this.")
 	}
 	return lines
 }
