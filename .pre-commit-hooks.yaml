@@ -1,6 +1,6 @@
 - id: sparklift
   name: sparklift
-  description: Blocks commits that add code which fails on the new Spark. Built from source, which needs a C compiler.
+  description: Blocks commits that add code which fails on the new Spark. Built from source.
   entry: sparklift hook run
   language: golang
   types: [text]

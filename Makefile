@@ -5,7 +5,7 @@ CACHE := $(or $(SPARKLIFT_TEST_CACHE),$(HOME)/.cache/sparklift-test)
 .PHONY: index binary dist test test-all lint bench demo
 
 binary:
-	go build -o bin/sparklift .
+	CGO_ENABLED=0 go build -o bin/sparklift .
 
 dist:
 	scripts/dist

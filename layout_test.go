@@ -23,9 +23,8 @@ var layers = [][]string{
 
 // soleImporters keeps a dependency behind one package.
 var soleImporters = map[string]string{
-	"github.com/urfave/cli":             "sparklift/internal/cli",
-	"github.com/smacker/go-tree-sitter": "sparklift/internal/syntax",
-	"sparklift/internal/testenv":        "tests",
+	"github.com/urfave/cli":      "sparklift/internal/cli",
+	"sparklift/internal/testenv": "tests",
 }
 
 func layerOf(path string) int {

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 
 	"sparklift/internal/edit"
@@ -71,7 +70,7 @@ func (o javaOverload) castFix(p *lint.Pass, call *syntax.Node) *lint.Fix {
 	var spellType func(syntax.Type) string
 	spellType = func(t syntax.Type) string {
 		switch {
-		case t.Written != nil && t.Written.Grammar != "wildcard" && !slices.Contains([]string{"integral_type", "floating_point_type", "boolean_type"}, t.Written.Grammar) && len(t.Written.TypeArgs) == len(t.Args):
+		case t.Written != nil && t.Written.Grammar != "wildcard" && t.Written.Grammar != "primitive_type" && len(t.Written.TypeArgs) == len(t.Args):
 			return p.File.Source(t.Written)
 		case t.Class != nil && t.Class.Name != "":
 			return t.Class.Name

@@ -122,7 +122,7 @@ func columnMention(p *lint.Pass, call *syntax.Node, column string) *syntax.Node 
 			}
 		}
 		for n := range arg.Descendants() {
-			if n.Grammar == "quote_expression" && strings.EqualFold(p.File.Source(n), "'"+column) || isString(p, n, column) && namesColumn(p, n, call) {
+			if n.Grammar == "symbol_literal" && strings.EqualFold(p.File.Source(n), "'"+column) || isString(p, n, column) && namesColumn(p, n, call) {
 				return n
 			}
 		}

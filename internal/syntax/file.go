@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"sync"
 
 	"sparklift/internal/edit"
 	"sparklift/internal/source"
@@ -20,7 +21,7 @@ type File struct {
 	// Interactive says that spark, sc and sqlContext are predefined, as in a notebook. Set it before asking for types.
 	Interactive bool
 
-	slabs    []*slab
+	nodes    nodePool
 	named    map[string][]*Node
 	byKind   [Return + 1][]*Node
 	declared map[scopedName][]*Node
@@ -33,41 +34,66 @@ type File struct {
 	attributes map[scopedName][]*Node
 }
 
+var tokenLists = sync.Pool{New: func() any { return new([]token) }}
+
 // Parse reads Scala, Java or Python. It fails only past the limits; code that does not parse is Damage.
-func Parse(language source.Language, text []byte) (*File, error) {
-	tree, err := parseTree(language, text)
-	if err != nil {
-		return nil, err
+func Parse(language source.Language, text []byte) (file *File, err error) {
+	if len(text) > MaxCodeSize {
+		return nil, errTooLarge
 	}
-	defer tree.free()
-	file := &File{
-		Language: language, Text: text,
+	defer func() {
+		if cause := recover(); cause == errTooDeep { //nolint:errorlint // it is never wrapped
+			file, err = nil, errTooDeep
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	scan, parse := scanScala, parseScala
+	switch language {
+	case source.Java:
+		scan, parse = scanJava, parseJava
+	case source.Python:
+		scan, parse = scanPython, parsePython
+	}
+	tokens := tokenLists.Get().(*[]token)
+	defer tokenLists.Put(tokens)
+	s := &scanner{text: string(text), next: scan, tokens: (*tokens)[:0]}
+	s.scan()
+	*tokens = s.tokens
+
+	file = &File{
+		Language: language, Text: text, Comments: s.comments,
 		named: map[string][]*Node{}, declared: map[scopedName][]*Node{}, types: map[*Node]Type{},
 		spelled: map[string]string{}, paths: map[scopedName]Type{}, attributes: map[scopedName][]*Node{},
 	}
-	file.Comments, file.Damage = tree.commentsAndDamage()
-	lowered := newLowering(language, tree)
-	file.Root = lowered.root()
-	file.slabs = lowered.taken
-	file.link(file.Root, file.Root)
+	read := parse(s, &file.nodes)
+	file.Damage = append(s.damage, read.damage...)
+	file.Root = &Node{Kind: Block, Span: edit.Span{End: len(text)}, Body: read.top}
+	file.link(file.Root, file.Root, 0)
+	for _, n := range read.aside {
+		if n.Parent == nil {
+			n.Parent, file.Root.Args = file.Root, append(file.Root.Args, n)
+			file.link(n, file.Root, 1)
+		}
+	}
 	return file, nil
 }
 
 // Release lets later files reuse the nodes, none of which may be used afterwards. Calling it is optional.
-func (f *File) Release() {
-	for _, s := range f.slabs {
-		*s = slab{}
-		slabs.Put(s)
-	}
-	f.slabs = nil
-}
+func (f *File) Release() { f.nodes.release() }
 
-func (f *File) link(n, scope *Node) {
+func (f *File) link(n, scope *Node, depth int) {
+	if depth > MaxDepth {
+		panic(errTooDeep)
+	}
 	f.byKind[n.Kind] = append(f.byKind[n.Kind], n)
 	switch n.Kind {
 	case Ident, Select:
 		f.named[n.Name] = append(f.named[n.Name], n)
 	case Var, Func, Class, Import, Package:
+		if n.Name == "_" && f.Language == source.Scala { // it binds nothing, and a later _ is a placeholder
+			break
+		}
 		key := scopedName{scope, n.Name}
 		f.declared[key] = append(f.declared[key], n)
 	}
@@ -81,7 +107,7 @@ func (f *File) link(n, scope *Node) {
 	for child := range n.Children() {
 		if child.Parent == nil { // Java's "int a, b" shares its type
 			child.Parent = n
-			f.link(child, scope)
+			f.link(child, scope, depth+1)
 		} else if n.Kind == New && n.Target == child {
 			child.Parent = n // a superclass belongs to its constructor's call
 		}

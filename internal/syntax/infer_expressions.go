@@ -123,7 +123,7 @@ func (f *File) typeOfList(n *Node) Type {
 
 func (f *File) typeOfLiteral(n *Node) Type {
 	switch {
-	case n.Kind == String && f.Text[n.Start] == '$', n.Grammar == "quote_expression":
+	case n.Kind == String && f.Text[n.Start] == '$', n.Grammar == "symbol_literal":
 		return f.columnType()
 	case n.Kind == String, n.Grammar == "concatenated_string":
 		return Type{Name: StringType}

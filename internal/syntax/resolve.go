@@ -166,3 +166,16 @@ func isRootPackage(name string) bool {
 	}
 	return false
 }
+
+func qualify(prefix, name string) string {
+	if prefix == "" {
+		return name
+	}
+	return prefix + "." + name
+}
+
+func lastName(qualified string) string { return qualified[strings.LastIndexByte(qualified, '.')+1:] }
+
+func parentName(qualified string) string {
+	return qualified[:max(0, strings.LastIndexByte(qualified, '.'))]
+}

@@ -3,12 +3,12 @@ package syntax
 import (
 	"bytes"
 	"strings"
+	"unicode/utf8"
 
 	sh "mvdan.cc/sh/v3/syntax"
 
 	"sparklift/internal/edit"
 	"sparklift/internal/lazy"
-	"sparklift/internal/source"
 )
 
 // Script is a shell script as the places of its words, quotes included.
@@ -34,7 +34,7 @@ func ParseShell(text []byte) (*Script, error) {
 		return nil, errTooLarge
 	}
 	// The parser's offsets slip after CRLF, so it gets line ends of the same length without the CR.
-	masked := []byte(strings.NewReplacer("\\\r\n", " \\\n", "\r\n", "\n\n").Replace(string(maskForGrammar(source.Shell, text))))
+	masked := []byte(strings.NewReplacer("\\\r\n", " \\\n", "\r\n", "\n\n").Replace(validText(text)))
 	if bytes.HasPrefix(masked, []byte(edit.BOM)) {
 		copy(masked, "   ")
 	}
@@ -110,4 +110,15 @@ func ShellWords(text []byte, within edit.Span) (words []edit.Span) {
 		}
 	}
 	return words
+}
+
+// validText replaces each byte that is not UTF-8, which the parser would refuse, by a letter.
+func validText(text []byte) string {
+	valid := bytes.Clone(text)
+	for i, r := range string(text) {
+		if r == utf8.RuneError && !bytes.HasPrefix(text[i:], []byte("\uFFFD")) {
+			valid[i] = 'x'
+		}
+	}
+	return string(valid)
 }
