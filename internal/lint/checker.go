@@ -20,7 +20,7 @@ type Checker struct {
 	// Exhaustive runs every rule on every text, to test that Rule.Words hide nothing.
 	Exhaustive bool
 
-	filters sync.Map // source.Language to func() *wordFilter
+	filters sync.Map // filterKey to func() *wordFilter
 }
 
 // Check returns the findings in one file's content.
@@ -129,24 +129,48 @@ func hostFix(excerpt *source.Excerpt, fix *Fix) *Fix {
 	return &mapped
 }
 
+type filterKey struct {
+	source.Language
+	spark.Migration
+}
+
+func (c *Checker) filter(language source.Language, m spark.Migration) *wordFilter {
+	build, known := c.filters.Load(filterKey{language, m})
+	if !known {
+		build, _ = c.filters.LoadOrStore(filterKey{language, m}, sync.OnceValue(func() *wordFilter {
+			filter := &wordFilter{}
+			for i, rule := range c.Rules {
+				if language.In(rule.Languages) && rule.Words != nil {
+					for _, words := range rule.Words(m, language) {
+						filter.add(words, i)
+					}
+				}
+			}
+			return filter
+		}))
+	}
+	return build.(func() *wordFilter)()
+}
+
+// Expect lets an idle core prepare for files in the languages.
+func (c *Checker) Expect(languages source.Language) {
+	m := c.Migration
+	go func() {
+		for language := source.Language(1); language <= languages; language <<= 1 {
+			if language.In(languages &^ source.SQL) {
+				c.filter(language, m)
+			}
+		}
+	}()
+}
+
 // rulesFor returns the rules whose words stand in text.
 func (c *Checker) rulesFor(language source.Language, text []byte) (rules []*Rule) {
 	if language == source.SQL { // it is parsed faster than it is searched
 		return slices.DeleteFunc(slices.Clone(c.Rules), func(rule *Rule) bool { return rule.Run == nil || !language.In(rule.Languages) })
 	}
-	build, _ := c.filters.LoadOrStore(language, sync.OnceValue(func() *wordFilter {
-		filter := &wordFilter{}
-		for i, rule := range c.Rules {
-			if language.In(rule.Languages) && rule.Words != nil {
-				for _, words := range rule.Words(c.Migration, language) {
-					filter.add(words, i)
-				}
-			}
-		}
-		return filter
-	}))
 	wanted := make([]bool, len(c.Rules))
-	build.(func() *wordFilter)().match(text, func(rule int) { wanted[rule] = true })
+	c.filter(language, c.Migration).match(text, wanted)
 	for i, rule := range c.Rules {
 		if rule.Run != nil && (rule.Needs == nil || rule.Needs(c.Project)) && language.In(rule.Languages) && (wanted[i] || rule.Words == nil || c.Exhaustive || rule.AlsoWants != nil && rule.AlsoWants(text)) {
 			rules = append(rules, rule)

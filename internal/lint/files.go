@@ -94,11 +94,13 @@ func usedElsewhere(ctx context.Context, files iter.Seq[source.Entry], exposed ma
 	used := map[string]bool{}
 	_, err := eachFile(ctx, files, func(file source.Entry, data []byte) (Result, error) {
 		if source.LanguageOf(file.Path).In(source.JVM) {
-			filter.match(data, func(i int) {
-				mu.Lock()
-				defer mu.Unlock()
-				used[clauses[i]] = used[clauses[i]] || !slices.Contains(exposed[file], clauses[i])
-			})
+			stands := make([]bool, len(clauses))
+			filter.match(data, stands)
+			mu.Lock()
+			defer mu.Unlock()
+			for i, clause := range clauses {
+				used[clause] = used[clause] || stands[i] && !slices.Contains(exposed[file], clause)
+			}
 		}
 		return Result{}, nil
 	})
@@ -131,6 +133,10 @@ func Unreadable(path string, err error) Result {
 	return Result{Problems: []Problem{{path, err.Error()}}}
 }
 
+// headroom spaces out collections, which would come after every few files since little outlives one.
+// The collector counts it as live, but the system never has to supply it.
+var headroom = sync.OnceValue(func() []byte { return make([]byte, 24<<20) })
+
 // Parallel does work on every core, and returns the merged, sorted result.
 func Parallel[T any](ctx context.Context, items iter.Seq[T], work func(T) Result) (Result, error) {
 	var (
@@ -138,6 +144,7 @@ func Parallel[T any](ctx context.Context, items iter.Seq[T], work func(T) Result
 		mu      sync.Mutex
 		workers sync.WaitGroup
 	)
+	headroom()
 	queue := make(chan T, 256)
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {

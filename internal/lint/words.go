@@ -4,100 +4,108 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"sync"
 )
 
-// wordFilter tells in one pass over a text which clauses of words it satisfies.
+// wordFilter tells in one pass over a text which clauses of words it may satisfy. It compares hashes alone,
+// so it is quick to build. It never misses a clause, and rarely finds one that is not there.
 type wordFilter struct {
-	// maybe is a Bloom filter of one hash, which spares most words the map.
-	maybe   [1 << 10]uint64
-	ids     map[string]int
-	clauses map[int][]clause // by their first word
+	// heads holds, by their key, 1 more than the index of the last of a chain of clauses.
+	heads   [1 << 13]int32
+	clauses []clause
 }
 
 type clause struct {
-	words []int
-	// phrases are the parts with punctuation, such as "spark.files".
-	phrases [][]byte
-	owner   int
+	// words are separated by blanks. One with punctuation, such as "spark.files", must also stand as it is.
+	words string
+	// key is the hash of the longest word, which is likely the rarest.
+	key   uint32
+	next  int32
+	owner int
 }
 
-// foldedWordByte is zero outside words, and otherwise the byte in lower case.
-func foldedWordByte(b byte) byte {
-	switch {
-	case 'a' <= b|0x20 && b|0x20 <= 'z':
-		return b | 0x20
-	case '0' <= b && b <= '9' || b == '_':
-		return b
+// foldedWordBytes is zero outside words, and otherwise the byte in lower case.
+var foldedWordBytes = sync.OnceValue(func() (folded *[256]byte) {
+	folded = new([256]byte)
+	for _, b := range []byte("abcdefghijklmnopqrstuvwxyz0123456789_") {
+		folded[b] = b
+		if b >= 'a' {
+			folded[b-'a'+'A'] = b
+		}
 	}
-	return 0
+	return folded
+})
+
+// nextWord hashes the first word from offset i on. At the end of the text, start equals end.
+func nextWord[T string | []byte](folded *[256]byte, text T, i int) (hash uint32, start, end int) {
+	for i < len(text) && folded[text[i]] == 0 {
+		i++
+	}
+	for start = i; i < len(text) && folded[text[i]] != 0; i++ {
+		hash = hash*37 + uint32(folded[text[i]])
+	}
+	const spread = 0x9E3779B1 // so that the high bits depend on every letter
+	return hash * spread, start, i
 }
 
 func (w *wordFilter) add(words string, owner int) {
-	if w.ids == nil {
-		w.ids, w.clauses = map[string]int{}, map[int][]clause{}
-	}
-	c := clause{owner: owner}
-	separates := func(r rune) bool { return r > 127 || foldedWordByte(byte(r)) == 0 }
-	for part := range strings.FieldsSeq(words) {
-		if strings.ContainsFunc(part, separates) {
-			c.phrases = append(c.phrases, []byte(part))
+	folded, key, longest := foldedWordBytes(), uint32(0), 0
+	for hash, start, end := nextWord(folded, words, 0); start < end; hash, start, end = nextWord(folded, words, end) {
+		if end-start > longest {
+			key, longest = hash, end-start
 		}
 	}
-	for word := range strings.FieldsFuncSeq(strings.ToLower(words), separates) {
-		if _, known := w.ids[word]; !known {
-			w.ids[word] = len(w.ids)
-			var hash uint16
-			for i := range len(word) {
-				hash = hash*31 + uint16(word[i])
-			}
-			w.maybe[hash>>6] |= 1 << (hash & 63)
-		}
-		c.words = append(c.words, w.ids[word])
-	}
-	if len(c.words) > 0 {
-		w.clauses[c.words[0]] = append(w.clauses[c.words[0]], c)
+	if head := &w.heads[key>>19]; longest > 0 {
+		w.clauses = append(w.clauses, clause{words, key, *head, owner})
+		*head = int32(len(w.clauses))
 	}
 }
 
-// match calls found with the owner of each clause whose words all stand in text.
-func (w *wordFilter) match(text []byte, found func(owner int)) {
-	if len(w.ids) == 0 {
+// wordSet is a Bloom filter of one hash.
+type wordSet [1 << 10]uint64
+
+func (s *wordSet) add(hash uint32)      { s[hash>>22] |= 1 << (hash >> 16 & 63) }
+func (s *wordSet) has(hash uint32) bool { return s[hash>>22]&(1<<(hash>>16&63)) != 0 }
+
+// match sets wanted for the owner of each clause whose words all stand in text.
+func (w *wordFilter) match(text []byte, wanted []bool) {
+	if len(w.clauses) == 0 {
 		return
 	}
-	present := map[int]bool{}
-	var folded []byte
-	for i := 0; i < len(text); i++ {
-		start := i
-		var hash uint16
-		for ; i < len(text); i++ {
-			b := foldedWordByte(text[i])
-			if b == 0 {
-				break
-			}
-			hash = hash*31 + uint16(b)
+	var present wordSet
+	var recent [1 << 10]uint32 // keeps most repetitions out of keys
+	folded, keys := foldedWordBytes(), make([]uint32, 0, 256)
+	for i := 0; i < len(text); {
+		hash, start, end := nextWord(folded, text, i)
+		if i = end; start > 0 && start < end && text[start-1] == '\\' {
+			i = start + 1 // in "\nselect" the word starts after the escape
 		}
-		if i == start {
-			continue
+		if last := &recent[hash>>22]; w.heads[hash>>19] != 0 && *last != hash {
+			*last, keys = hash, append(keys, hash)
 		}
-		if w.maybe[hash>>6]&(1<<(hash&63)) != 0 {
-			folded = folded[:0]
-			for _, b := range text[start:i] {
-				folded = append(folded, foldedWordByte(b))
-			}
-			if id, known := w.ids[string(folded)]; known {
-				present[id] = true
-			}
-		}
-		if start > 0 && text[start-1] == '\\' {
-			i = start // in "\nselect" the word starts after the escape
-		}
+		present.add(hash)
 	}
-	lacks := func(phrase []byte) bool { return !bytes.Contains(text, phrase) }
-	for id := range present {
-		for _, c := range w.clauses[id] {
-			if !slices.ContainsFunc(c.words, func(word int) bool { return !present[word] }) && !slices.ContainsFunc(c.phrases, lacks) {
-				found(c.owner)
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		for i := w.heads[key>>19]; i != 0; i = w.clauses[i-1].next {
+			if c := &w.clauses[i-1]; c.key == key && !wanted[c.owner] {
+				wanted[c.owner] = c.standsIn(text, &present)
 			}
 		}
 	}
+}
+
+func (c *clause) standsIn(text []byte, present *wordSet) bool {
+	folded := foldedWordBytes()
+	for hash, start, end := nextWord(folded, c.words, 0); start < end; hash, start, end = nextWord(folded, c.words, end) {
+		if !present.has(hash) {
+			return false
+		}
+	}
+	for part := range strings.FieldsSeq(c.words) {
+		if _, start, end := nextWord(folded, part, 0); end-start < len(part) && !bytes.Contains(text, []byte(part)) {
+			return false
+		}
+	}
+	return true
 }

@@ -35,7 +35,10 @@ func audienceOf(language source.Language) byte {
 }
 
 // isInsider reports whether code puts itself in one of Spark's packages, to reach what is private there.
-func isInsider(text []byte) bool { return bytes.Contains(text, []byte("package org.apache.spark")) }
+func isInsider(text []byte) bool {
+	header, _, _ := bytes.Cut(text, []byte("\nimport "))
+	return bytes.Contains(header, []byte("package org.apache.spark"))
+}
 
 // usesInternals picks the files that are checked against the engine's many breaks, for which the index has no words.
 func usesInternals(text []byte) bool { return isInsider(text) || spark.MentionsEngine(text) }

@@ -26,7 +26,13 @@ func RepositoryRoot(dir string) string {
 // ignores is git's view of one folder: its place in the work tree and the patterns in force there.
 type ignores struct {
 	place    []string
-	patterns []gitignore.Pattern
+	patterns []ignorePattern
+}
+
+type ignorePattern struct {
+	gitignore.Pattern
+	// anchored is set if it has a slash before its end. Any other is about a name alone, at every depth.
+	anchored bool
 }
 
 // ignoresAbove gathers the patterns that dir inherits from its repository.
@@ -55,7 +61,12 @@ func (g ignores) read(file string) ignores {
 	g.patterns = slices.Clip(g.patterns)
 	for line := range strings.Lines(strings.TrimPrefix(string(data), edit.BOM)) {
 		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
-			g.patterns = append(g.patterns, gitignore.ParsePattern(line, g.place))
+			anchored := strings.Contains(strings.TrimRight(line, "/ "), "/")
+			var domain []string
+			if anchored {
+				domain = g.place
+			}
+			g.patterns = append(g.patterns, ignorePattern{gitignore.ParsePattern(line, domain), anchored})
 		}
 	}
 	return g
@@ -67,5 +78,18 @@ func (g ignores) enter(name string) ignores {
 }
 
 func (g ignores) match(name string, isDir bool) bool {
-	return len(g.patterns) > 0 && gitignore.NewMatcher(g.patterns).Match(g.enter(name).place, isDir)
+	if len(g.patterns) == 0 {
+		return false
+	}
+	path := g.enter(name).place
+	for _, pattern := range slices.Backward(g.patterns) {
+		matched := path
+		if !pattern.anchored {
+			matched = path[len(path)-1:]
+		}
+		if result := pattern.Match(matched, isDir); result != gitignore.NoMatch {
+			return result == gitignore.Exclude
+		}
+	}
+	return false
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"syscall"
 )
 
 // MaxFileSize is far above any program; notebooks with outputs come nearest.
@@ -15,7 +16,13 @@ var ErrTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB; split
 
 // Read returns the content of a regular file within the size limit.
 func Read(path string) ([]byte, error) {
-	info, err := os.Stat(path)
+	// Without O_NONBLOCK, opening a named pipe would wait for a writer.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
 	switch {
 	case err != nil:
 		return nil, err
@@ -24,7 +31,9 @@ func Read(path string) ([]byte, error) {
 	case info.Size() > MaxFileSize:
 		return nil, ErrTooLarge
 	}
-	return os.ReadFile(path)
+	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = content.ReadFrom(file)
+	return content.Bytes(), err
 }
 
 // CheckText refuses content in which no rule could see anything, so that it does not pass as clean.

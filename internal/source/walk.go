@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"sparklift/internal/edit"
 )
@@ -23,7 +25,7 @@ type Entry struct {
 // packages, follows no link to a folder, and yields each file once.
 type Walker struct {
 	Exclude Globs
-	// Want selects files by path.
+	// Want selects files by path. It is called from several goroutines.
 	Want func(path string) bool
 }
 
@@ -33,9 +35,10 @@ func (w Walker) Wants(path string) bool { return w.Want(path) && !w.Exclude.Matc
 type walk struct {
 	Walker
 	yield func(Entry) bool
-	// seen holds real paths. It is all that grows with the tree.
+	// seen holds real paths.
 	seen  map[string]bool
 	links []link
+	ended atomic.Bool
 }
 
 type link struct{ path, project string }
@@ -44,6 +47,7 @@ type link struct{ path, project string }
 func (w Walker) Walk(paths ...string) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
 		state := &walk{Walker: w, yield: yield, seen: map[string]bool{}}
+		defer state.ended.Store(true)
 		for _, path := range paths {
 			if !state.root(filepath.Clean(path)) {
 				return
@@ -67,7 +71,9 @@ func (w *walk) root(path string) bool {
 	case err != nil:
 		return w.yield(Entry{Path: path, Err: err})
 	case info.IsDir():
-		return w.folder(path, edit.RealPath(path), projectOf(path), ignoresAbove(path))
+		top := w.list(path, ignoresAbove(path))
+		go readAhead(top)
+		return w.folder(top, path, edit.RealPath(path), projectOf(path))
 	case w.Wants(path):
 		return w.file(Entry{Path: path}, edit.RealPath(path))
 	}
@@ -91,10 +97,23 @@ func (w *walk) file(entry Entry, real string) bool {
 	return w.yield(entry)
 }
 
-func (w *walk) folder(dir, real, project string, ignored ignores) bool {
+// listing is what a walk keeps of a folder.
+type listing struct {
+	err     error
+	entries []listed
+}
+
+type listed struct {
+	fs.DirEntry
+	// below gives the listing of a folder, once it is read.
+	below func() listing
+}
+
+// list reads a folder.
+func (w *walk) list(dir string, ignored ignores) (l listing) {
 	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return w.yield(Entry{Path: dir, Err: err})
+	if err != nil || w.ended.Load() {
+		return listing{err: err}
 	}
 	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" }) {
 		ignored = ignored.read(filepath.Join(dir, ".gitignore"))
@@ -103,15 +122,41 @@ func (w *walk) folder(dir, real, project string, ignored ignores) bool {
 		name := entry.Name()
 		path := filepath.Join(dir, name)
 		wanted := entry.IsDir() && !isForeignFolder(name) || !entry.IsDir() && w.Want(path)
+		if !wanted || ignored.match(name, entry.IsDir()) || w.Exclude.Match(path) {
+			continue
+		}
+		kept := listed{DirEntry: entry}
+		if entry.IsDir() {
+			kept.below = sync.OnceValue(func() listing { return w.list(path, ignored.enter(name)) })
+		}
+		l.entries = append(l.entries, kept)
+	}
+	return l
+}
+
+// readAhead lists all below l from the last folder back, to meet the walk that comes from the first.
+func readAhead(l listing) {
+	for _, entry := range slices.Backward(l.entries) {
+		if entry.below != nil {
+			readAhead(entry.below())
+		}
+	}
+}
+
+func (w *walk) folder(l listing, dir, real, project string) bool {
+	if l.err != nil {
+		return w.yield(Entry{Path: dir, Err: l.err})
+	}
+	for _, entry := range l.entries {
+		path, real := filepath.Join(dir, entry.Name()), filepath.Join(real, entry.Name())
 		more := true
 		switch {
-		case !wanted || ignored.match(name, entry.IsDir()) || w.Exclude.Match(path):
 		case entry.IsDir():
-			more = w.folder(path, filepath.Join(real, name), project, ignored.enter(name))
+			more = w.folder(entry.below(), path, real, project)
 		case entry.Type()&fs.ModeSymlink != 0:
 			w.links = append(w.links, link{path, project})
 		case entry.Type().IsRegular():
-			more = w.file(Entry{Path: path}, filepath.Join(real, name))
+			more = w.file(Entry{Path: path}, real)
 		}
 		if !more {
 			return false

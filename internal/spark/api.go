@@ -6,6 +6,7 @@ import (
 	"sort"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // apiIndex is written by apigen. It is sorted and searched where it lies, so nothing loads at start-up.
@@ -57,8 +58,13 @@ func expand(text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(text, "§", sparkPrefix), "¶", javaPrefix)
 }
 
-// found caches the names that have rows, so it cannot outgrow the index.
-var found sync.Map
+// found caches the names that have rows, and up to maxMisses of those that have none.
+var (
+	found  sync.Map
+	misses atomic.Int32
+)
+
+const maxMisses = 50_000
 
 // indexFrom returns the index from the first row that does not sort before key.
 func indexFrom(key string) string {
@@ -77,6 +83,10 @@ func Lookup(name string) (symbols []Symbol) {
 	if cached, ok := found.Load(name); ok {
 		return cached.([]Symbol)
 	}
+	return search(strings.Clone(name)) // it may be a part of a file's text
+}
+
+func search(name string) (symbols []Symbol) {
 	key := Abbreviate(name) + "\t"
 	rest := indexFrom(key)
 	for strings.HasPrefix(rest, key) {
@@ -89,7 +99,7 @@ func Lookup(name string) (symbols []Symbol) {
 		}
 		symbols = append(symbols, symbol)
 	}
-	if symbols != nil {
+	if symbols != nil || misses.Load() < maxMisses && misses.Add(1) > 0 {
 		found.Store(name, slices.Clip(symbols))
 	}
 	return slices.Clip(symbols)

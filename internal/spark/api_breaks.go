@@ -52,10 +52,11 @@ func BreakWords(audience byte, target Version) (clauses []string) {
 
 // BrokenNames holds the last name of everything that ever broke, the engine included; for a constructor, that of its class.
 var BrokenNames = sync.OnceValue(func() map[string]bool {
-	names := map[string]bool{}
+	names := make(map[string]bool, 1<<12)
 	for rest, found := apiIndex, true; found; {
 		var name string
-		name, rest, found = strings.Cut(rest, "\t"+string(KindBreak)+"\t")
+		name, rest, found = strings.Cut(rest, string(KindBreak)+"\t")
+		name = strings.TrimSuffix(name, "\t")
 		for _, call := range []string{"#<init>", "#__init__", ".apply"} {
 			name = strings.TrimSuffix(name, call)
 		}

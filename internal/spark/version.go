@@ -20,17 +20,20 @@ func V(major, minor int) Version { return Version{Major: major, Minor: minor} }
 
 // ParseVersion reads "3.5" or "3.5.5".
 func ParseVersion(text string) (Version, error) {
-	parts := strings.Split(strings.TrimSpace(text), ".")
 	var numbers [3]int
-	valid := len(parts) == 2 || len(parts) == 3
-	for i := 0; valid && i < len(parts); i++ {
-		n, err := strconv.ParseUint(parts[i], 10, 16)
-		numbers[i], valid = int(n), err == nil
+	count, valid := 0, true
+	for rest, more := strings.TrimSpace(text), true; more && valid; count++ {
+		var part string
+		part, rest, more = strings.Cut(rest, ".")
+		n, err := strconv.ParseUint(part, 10, 16)
+		if valid = err == nil && count < len(numbers); valid {
+			numbers[count] = int(n)
+		}
 	}
-	if !valid {
+	if !valid || count < 2 {
 		return Version{}, fmt.Errorf("%q is not a Spark version; write it like 3.5 or 3.5.5", text)
 	}
-	return Version{Major: numbers[0], Minor: numbers[1], Patch: numbers[2], Exact: len(parts) == 3}, nil
+	return Version{Major: numbers[0], Minor: numbers[1], Patch: numbers[2], Exact: count == 3}, nil
 }
 
 // MustParseVersion is ParseVersion for the rows of embedded tables.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"iter"
 	"slices"
-	"sync"
 
 	"sparklift/internal/edit"
 	"sparklift/internal/source"
@@ -21,20 +20,13 @@ type File struct {
 	// Interactive says that spark, sc and sqlContext are predefined, as in a notebook. Set it before asking for types.
 	Interactive bool
 
-	nodes    nodePool
-	named    map[string][]*Node
-	byKind   [Return + 1][]*Node
-	declared map[scopedName][]*Node
-	types    map[*Node]Type
+	*storage
 	// spelled holds the names that Spell has given away, since fixes are applied together.
 	spelled map[string]string
-	// paths holds what the paths of imports refer to.
-	paths map[scopedName]Type
-	// attributes holds the assignments to self.name in each Python class.
-	attributes map[scopedName][]*Node
 }
 
-var tokenLists = sync.Pool{New: func() any { return new([]token) }}
+// bytesPerToken is about what real code has.
+const bytesPerToken = 7
 
 // Parse reads Scala, Java or Python. It fails only past the limits; code that does not parse is Damage.
 func Parse(language source.Language, text []byte) (file *File, err error) {
@@ -55,18 +47,11 @@ func Parse(language source.Language, text []byte) (file *File, err error) {
 	case source.Python:
 		scan, parse = scanPython, parsePython
 	}
-	tokens := tokenLists.Get().(*[]token)
-	defer tokenLists.Put(tokens)
-	s := &scanner{text: string(text), next: scan, tokens: (*tokens)[:0]}
+	file = &File{Language: language, Text: text, storage: idleStorage.Get().(*storage), spelled: map[string]string{}}
+	s := &scanner{text: string(text), next: scan, tokens: slices.Grow(file.tokens, len(text)/bytesPerToken)}
 	s.scan()
-	*tokens = s.tokens
-
-	file = &File{
-		Language: language, Text: text, Comments: s.comments,
-		named: map[string][]*Node{}, declared: map[scopedName][]*Node{}, types: map[*Node]Type{},
-		spelled: map[string]string{}, paths: map[scopedName]Type{}, attributes: map[scopedName][]*Node{},
-	}
-	read := parse(s, &file.nodes)
+	file.tokens, file.Comments = s.tokens, s.comments
+	read := parse(s, file.storage)
 	file.Damage = append(s.damage, read.damage...)
 	file.Root = &Node{Kind: Block, Span: edit.Span{End: len(text)}, Body: read.top}
 	file.link(file.Root, file.Root, 0)
@@ -80,7 +65,10 @@ func Parse(language source.Language, text []byte) (file *File, err error) {
 }
 
 // Release lets later files reuse the nodes, none of which may be used afterwards. Calling it is optional.
-func (f *File) Release() { f.nodes.release() }
+func (f *File) Release() {
+	f.release()
+	f.storage = nil
+}
 
 func (f *File) link(n, scope *Node, depth int) {
 	if depth > MaxDepth {
@@ -89,17 +77,15 @@ func (f *File) link(n, scope *Node, depth int) {
 	f.byKind[n.Kind] = append(f.byKind[n.Kind], n)
 	switch n.Kind {
 	case Ident, Select:
-		f.named[n.Name] = append(f.named[n.Name], n)
+		f.named.add(n.Name, n)
 	case Var, Func, Class, Import, Package:
 		if n.Name == "_" && f.Language == source.Scala { // it binds nothing, and a later _ is a placeholder
 			break
 		}
-		key := scopedName{scope, n.Name}
-		f.declared[key] = append(f.declared[key], n)
+		f.declared.add(scopedName{scope, n.Name}, n)
 	}
 	if f.Language == source.Python && n.Kind == Assign && n.Target.Is(Select) && n.Target.Target.Dotted() == "self" {
-		key := scopedName{n.Enclosing(Class), n.Target.Name}
-		f.attributes[key] = append(f.attributes[key], n)
+		f.attributes.add(scopedName{n.Enclosing(Class), n.Target.Name}, n)
 	}
 	if n.isScope() {
 		scope = n
@@ -118,13 +104,13 @@ func (f *File) link(n, scope *Node, depth int) {
 func (f *File) Source(n *Node) string { return string(f.Text[n.Start:n.End]) }
 
 // All returns the nodes of one kind.
-func (f *File) All(kind Kind) []*Node { return f.byKind[kind] }
+func (f *File) All(kind Kind) []*Node { return slices.Clip(f.byKind[kind]) }
 
 // Named returns each Ident and Select with one of the names, in the order of the text.
 func (f *File) Named(names ...string) []*Node {
 	var found []*Node
 	for _, name := range names {
-		found = append(found, f.named[name]...)
+		found = append(found, f.named.get(name)...)
 	}
 	slices.SortFunc(found, func(a, b *Node) int { return cmp.Compare(a.NameSpan.Start, b.NameSpan.Start) })
 	return found
@@ -133,7 +119,7 @@ func (f *File) Named(names ...string) []*Node {
 // NamesIn returns each Ident and Select whose name, or the name that it was imported from, is wanted.
 func (f *File) NamesIn(wanted func(name string) bool) []*Node {
 	var names []string
-	for name := range f.named {
+	for name := range f.named.slots {
 		if wanted(name) {
 			names = append(names, name)
 		}

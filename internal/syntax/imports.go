@@ -46,7 +46,7 @@ func (f *File) IsFree(name string, at *Node) bool {
 			return false
 		}
 	}
-	return f.QualifiedName(Probe(name, at)) == "" && !slices.ContainsFunc(f.named[name], func(n *Node) bool { return n.Kind == Ident })
+	return f.QualifiedName(Probe(name, at)) == "" && !slices.ContainsFunc(f.named.get(name), func(n *Node) bool { return n.Kind == Ident })
 }
 
 // ImportStatement returns the statement that imports a qualified name, under an alias if one is given.

@@ -14,13 +14,13 @@ func (f *File) TypeOf(n *Node) Type {
 	if n == nil {
 		return Type{}
 	}
-	if known, seen := f.types[n]; seen {
-		return known
+	if n.typeSlot == 0 {
+		f.types = append(f.types, Type{}) // ends cycles
+		n.typeSlot = int32(len(f.types))
+		t := f.infer(n)
+		f.types[n.typeSlot-1] = t
 	}
-	f.types[n] = Type{} // ends cycles
-	t := f.infer(n)
-	f.types[n] = t
-	return t
+	return f.types[n.typeSlot-1]
 }
 
 func (f *File) infer(n *Node) Type {

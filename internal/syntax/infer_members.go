@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +12,7 @@ import (
 
 // member is a row of the index, with the type variables of its class bound.
 type member struct {
-	spark.Symbol
+	*spark.Symbol
 	bound bindings
 }
 
@@ -29,20 +28,24 @@ func membersOf(owner Type, name string, call *Node) (found []member) {
 		return nil
 	}
 	var fallback []member
-	for queue, i := []Type{owner}, 0; i < len(queue) && len(found) == 0; i++ {
+	for queue, i := []Type{owner}, 0; i < len(queue); i++ {
 		t := queue[i]
 		supertypes, variables := spark.Supertypes(t.Name)
-		bound := bindings{"this": owner.instance()}
+		bound := append(make(bindings, 0, 1+len(variables)), binding{"this", owner.instance()})
 		for j, variable := range variables {
-			bound[variable] = t.Arg(j)
+			bound = append(bound, binding{variable, t.Arg(j)})
 		}
-		for _, symbol := range spark.LookupKind(t.memberName(name), spark.KindMember) {
-			if fallback = append(fallback, member{symbol, bound}); call == nil || takes(symbol, len(call.Args)) {
+		symbols := spark.LookupKind(t.memberName(name), spark.KindMember)
+		for j := range symbols {
+			symbol := &symbols[j]
+			if call == nil || takes(symbol, len(call.Args)) {
 				found = append(found, member{symbol, bound})
+			} else {
+				fallback = append(fallback, member{symbol, bound})
 			}
 		}
-		if owner.Static && !strings.HasPrefix(owner.Name, "pyspark.") {
-			break // the index lists an object's inherited members with its own
+		if len(found) > 0 || owner.Static && !strings.HasPrefix(owner.Name, "pyspark.") { // the index lists an object's inherited members with its own
+			break
 		}
 		for _, supertype := range supertypes {
 			if next := parseType(supertype, bound); !slices.ContainsFunc(queue, func(seen Type) bool { return seen.Name == next.Name }) {
@@ -62,12 +65,15 @@ func membersOf(owner Type, name string, call *Node) (found []member) {
 // mayHave spares most names the walk that binds type variables.
 func mayHave(owner Type, name string) bool {
 	return slices.ContainsFunc(spark.Lineage(owner.Name), func(ancestor string) bool {
-		return implicitViews[ancestor] != nil || len(spark.Lookup(Type{Name: ancestor, Static: owner.Static}.memberName(name))) > 0
+		has := func(holder string) bool {
+			return spark.Knows(Type{Name: holder, Static: owner.Static}.memberName(name))
+		}
+		return has(ancestor) || slices.ContainsFunc(implicitViews[ancestor], func(view string) bool { return slices.ContainsFunc(spark.Lineage(view), has) })
 	})
 }
 
 // takes allows for the encoders and class tags that Scala passes unseen.
-func takes(symbol spark.Symbol, args int) bool {
+func takes(symbol *spark.Symbol, args int) bool {
 	params := symbol.Params
 	for len(params) > args && (params[len(params)-1] == "?" && args > 0 || strings.Contains(params[len(params)-1], ".Encoder<")) {
 		params = params[:len(params)-1]
@@ -116,7 +122,7 @@ func (f *File) bindArguments(m member, ref *Node) bindings {
 	if strings.Contains(name, ".") && (rest == "" || !hasFreeVariable(rest, m.bound)) {
 		return m.bound
 	}
-	bound := maps.Clone(m.bound)
+	bound := slices.Clip(m.bound)
 	if len(ref.TypeArgs) == 1 && len(spark.SplitTypes(strings.TrimSuffix(rest, ">"))) <= 1 {
 		written := f.TypeOf(ref.TypeArgs[0]).instance()
 		written.Written = ref.TypeArgs[0]
@@ -138,7 +144,7 @@ func (f *File) bindArguments(m member, ref *Node) bindings {
 
 func hasFreeVariable(types string, bound bindings) bool {
 	for word := range strings.FieldsFuncSeq(types, func(r rune) bool { return strings.ContainsRune("<>,", r) }) {
-		if _, isBound := bound[word]; !isBound && word != "?" && !strings.Contains(word, ".") {
+		if _, isBound := bound.lookUp(word); !isBound && word != "?" && !strings.Contains(word, ".") {
 			return true
 		}
 	}

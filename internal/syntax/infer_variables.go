@@ -25,7 +25,7 @@ func (f *File) typeOfVariable(v *Node) Type {
 		return t
 	}
 	// "model = None" only makes room for what a branch or function assigns later.
-	for _, other := range f.declared[scopedName{v.Scope(), v.Name}] {
+	for _, other := range f.declared.get(scopedName{v.Scope(), v.Name}) {
 		if t := f.TypeOf(other); t.Known() {
 			return t.guessedIf(true)
 		}
@@ -64,7 +64,7 @@ func (f *File) typeOfPythonParameter(function, parameter *Node) (t Type) {
 			function = class
 		}
 	}
-	for _, use := range f.named[function.Name] {
+	for _, use := range f.named.get(function.Name) {
 		if use.CallOf() == nil || f.DeclarationOf(use) != function {
 			continue
 		}
@@ -82,7 +82,7 @@ func (f *File) typeOfPythonParameter(function, parameter *Node) (t Type) {
 // attributeOf returns the first telling assignment to self.name in a Python class or those that it extends.
 func (f *File) attributeOf(class *Node, name string) *Node {
 	for classes, i := []*Node{class}, 0; i < len(classes) && f.Language == source.Python; i++ {
-		assignments := f.attributes[scopedName{classes[i], name}]
+		assignments := f.attributes.get(scopedName{classes[i], name})
 		if len(assignments) > 0 {
 			return assignments[max(0, slices.IndexFunc(assignments, func(n *Node) bool { return f.TypeOf(n).Known() }))]
 		}

@@ -3,7 +3,7 @@ package syntax
 type javaParser struct{ *parser }
 
 // parseJava takes members and statements at the top too, as a notebook has them.
-func parseJava(s *scanner, nodes *nodePool) reading {
+func parseJava(s *scanner, nodes *storage) reading {
 	p := javaParser{newParser(s, nodes)}
 	p.top = p.statements(nil, true)
 	return p.reading

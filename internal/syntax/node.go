@@ -58,6 +58,8 @@ const (
 type Node struct {
 	Kind  Kind
 	Flags Flags
+	// typeSlot is 1 more than the index of the node's type among the file's, or 0.
+	typeSlot int32
 	edit.Span
 	// Grammar is the parser's own name for the node, for rules about one language's statements.
 	Grammar  string
@@ -79,13 +81,16 @@ func (n *Node) Has(flag Flags) bool { return n != nil && n.Flags&flag != 0 }
 // Children yields the nodes directly below n.
 func (n *Node) Children() iter.Seq[*Node] {
 	return func(yield func(*Node) bool) {
-		for _, group := range [...][]*Node{{n.Target, n.Type}, n.TypeArgs, n.Args, {n.Value}, n.Body} {
-			for _, child := range group {
-				if child != nil && !yield(child) {
-					return
+		one := func(child *Node) bool { return child == nil || yield(child) }
+		all := func(children []*Node) bool {
+			for _, child := range children {
+				if !one(child) {
+					return false
 				}
 			}
+			return true
 		}
+		_ = one(n.Target) && one(n.Type) && all(n.TypeArgs) && all(n.Args) && one(n.Value) && all(n.Body)
 	}
 }
 

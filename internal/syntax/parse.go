@@ -3,7 +3,6 @@ package syntax
 import (
 	"fmt"
 	"strings"
-	"sync"
 
 	"sparklift/internal/edit"
 )
@@ -33,7 +32,7 @@ type reading struct {
 type parser struct {
 	text   string
 	tokens []token
-	nodes  *nodePool
+	nodes  *storage
 	reading
 
 	i int
@@ -48,7 +47,7 @@ type parser struct {
 	depth    int
 }
 
-func newParser(s *scanner, nodes *nodePool) *parser {
+func newParser(s *scanner, nodes *storage) *parser {
 	p := &parser{text: s.text, tokens: s.tokens, nodes: nodes, linesEnd: true}
 	p.load()
 	return p
@@ -215,7 +214,7 @@ func (p *parser) shallower() { p.depth-- }
 
 // node makes a node of the text from start to the last token.
 func (p *parser) node(kind Kind, grammar string, start int) *Node {
-	n := p.nodes.new()
+	n := p.nodes.newNode()
 	n.Kind, n.Grammar, n.Start = kind, grammar, start
 	return p.finish(n)
 }
@@ -374,32 +373,4 @@ func (p *parser) packageClause(start int) *Node {
 	n := p.node(Package, "package", start)
 	n.Name, n.NameSpan, n.Path = "*", n.Span, path
 	return n
-}
-
-// nodePool hands out nodes in batches. They are most of what checking allocates, so release hands them on to later files.
-type nodePool struct {
-	free  []Node
-	taken []*nodeBatch
-}
-
-type nodeBatch [128]Node
-
-var nodeBatches = sync.Pool{New: func() any { return new(nodeBatch) }}
-
-func (pool *nodePool) new() *Node {
-	if len(pool.free) == 0 {
-		batch := nodeBatches.Get().(*nodeBatch)
-		pool.free, pool.taken = batch[:], append(pool.taken, batch)
-	}
-	n := &pool.free[0]
-	pool.free = pool.free[1:]
-	return n
-}
-
-func (pool *nodePool) release() {
-	for _, batch := range pool.taken {
-		*batch = nodeBatch{}
-		nodeBatches.Put(batch)
-	}
-	*pool = nodePool{}
 }

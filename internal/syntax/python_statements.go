@@ -4,7 +4,7 @@ import "strings"
 
 type pythonParser struct{ *parser }
 
-func parsePython(s *scanner, nodes *nodePool) reading {
+func parsePython(s *scanner, nodes *storage) reading {
 	p := pythonParser{newParser(s, nodes)}
 	p.margin = 1
 	p.top = p.statements()

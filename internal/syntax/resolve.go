@@ -74,7 +74,7 @@ func (f *File) undeclaredOwner(ref *Node) Type {
 				return owner
 			}
 		}
-		for _, wildcard := range slices.Backward(f.declared[scopedName{scope, "*"}]) {
+		for _, wildcard := range slices.Backward(f.declared.get(scopedName{scope, "*"})) {
 			if wildcard.Start >= ref.Start && scope.Parent != nil || f.Language == source.Scala && wildcard.End > ref.Start {
 				continue
 			}

@@ -9,7 +9,7 @@ type scalaParser struct {
 }
 
 // parseScala reads Scala 2, or Scala 3 if that makes more sense of the text.
-func parseScala(s *scanner, nodes *nodePool) reading {
+func parseScala(s *scanner, nodes *storage) reading {
 	read := func(scala3 bool) reading {
 		p := scalaParser{newParser(s, nodes), scala3}
 		p.top = p.statements(nil, false)

@@ -46,7 +46,7 @@ func (f *File) Lookup(name string, from *Node) *Node {
 		var found *Node
 		switch {
 		case scope.Kind != Class:
-			found = f.choose(f.declared[scopedName{scope, name}], from, deferred)
+			found = f.choose(f.declared.get(scopedName{scope, name}), from, deferred)
 		case scope.listsAsSupertype(from):
 		case f.Language != source.Python || !deferred:
 			found = f.localMember(scope, name, from, map[*Node]bool{})
@@ -64,7 +64,7 @@ func (f *File) Lookup(name string, from *Node) *Node {
 
 // importedFromObject finds a name that "import Helpers._" takes from an object of this file.
 func (f *File) importedFromObject(scope *Node, name string, from *Node) *Node {
-	for _, wildcard := range f.declared[scopedName{scope, "*"}] {
+	for _, wildcard := range f.declared.get(scopedName{scope, "*"}) {
 		if wildcard.Kind == Import && wildcard.End <= from.Start && !isRootPackage(strings.SplitN(wildcard.Path, ".", 2)[0]) {
 			if object := f.TypeOfPath(wildcard.Path, wildcard).Class; object != nil {
 				if found := f.localMember(object, name, from, map[*Node]bool{}); found != nil {
@@ -116,7 +116,7 @@ func (f *File) localMember(class *Node, name string, from *Node, visited map[*No
 		return nil
 	}
 	visited[class] = true
-	if found := f.choose(f.declared[scopedName{class, name}], from, true); found != nil {
+	if found := f.choose(f.declared.get(scopedName{class, name}), from, true); found != nil {
 		return found
 	}
 	for _, supertype := range class.Args {
@@ -166,10 +166,10 @@ func (f *File) reaches(declaration, use *Node) bool {
 	if !declaration.Has(Mutable) {
 		return true
 	}
-	if slices.ContainsFunc(f.named[declaration.Name], func(ref *Node) bool { return ref.IsAssigned() && f.DeclarationOf(ref) == declaration }) {
+	if slices.ContainsFunc(f.named.get(declaration.Name), func(ref *Node) bool { return ref.IsAssigned() && f.DeclarationOf(ref) == declaration }) {
 		return false
 	}
-	if f.Language != source.Python || len(f.declared[scopedName{declaration.Scope(), declaration.Name}]) == 1 {
+	if f.Language != source.Python || len(f.declared.get(scopedName{declaration.Scope(), declaration.Name})) == 1 {
 		return true
 	}
 	// Of several assignments, the last one is certain if the use follows it in a straight line.

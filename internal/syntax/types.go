@@ -104,13 +104,29 @@ func namedType(qualified string) Type {
 }
 
 // bindings give the types that type variables stand for.
-type bindings map[string]Type
+// A later one hides an earlier one.
+type bindings []binding
+
+type binding struct {
+	variable string
+	Type
+}
+
+func (b bindings) lookUp(variable string) (t Type, isBound bool) {
+	for i := len(b) - 1; i >= 0; i-- {
+		if b[i].variable == variable {
+			return b[i].Type, true
+		}
+	}
+	return Type{}, false
+}
 
 // parseType reads a type of the index, such as a.Dataset<T>.
 func parseType(text string, bound bindings) Type {
 	name, rest, generic := strings.Cut(text, "<")
 	if !strings.Contains(name, ".") {
-		return bound[name]
+		t, _ := bound.lookUp(name)
+		return t
 	}
 	t := Type{Name: name}
 	if generic {
@@ -122,7 +138,7 @@ func parseType(text string, bound bindings) Type {
 }
 
 // unify binds the free variables of a type of the index to the matching parts of actual.
-func (b bindings) unify(pattern string, actual Type) {
+func (b *bindings) unify(pattern string, actual Type) {
 	name, rest, generic := strings.Cut(pattern, "<")
 	switch {
 	case generic:
@@ -132,7 +148,7 @@ func (b bindings) unify(pattern string, actual Type) {
 				b.unify(arg, actual.Args[i])
 			}
 		}
-	case name != "?" && !strings.Contains(name, ".") && !b[name].Known():
-		b[name] = actual
+	case name != "?" && !strings.Contains(name, ".") && !parseType(name, *b).Known():
+		*b = append(*b, binding{name, actual})
 	}
 }

@@ -108,6 +108,11 @@ func (p *Project) survey(ctx context.Context, paths []string) (s survey) {
 			s.sources = append(s.sources, entry)
 		}
 	}
+	var languages source.Language
+	for _, entry := range s.sources {
+		languages |= source.LanguageOf(entry.Path)
+	}
+	p.Checker.Expect(languages) // while the builds are read
 	isNamed := edit.WithinAny(paths)
 	s.inside = func(path string) bool {
 		real := edit.RealPath(path)

@@ -122,8 +122,10 @@ func (p *program) binary(n *syntax.Node, name string, left, right *syntax.Node) 
 func (p *program) call(n *syntax.Node) *sql.Node {
 	callee, first := n.Target, n.Arg(0, "")
 	name := callee.Name
-	if imported := p.DeclarationOf(callee); imported.Is(syntax.Import) {
-		name = imported.Path[strings.LastIndexByte(imported.Path, '.')+1:]
+	if callee.Is(syntax.Ident) {
+		if imported := p.DeclarationOf(callee); imported.Is(syntax.Import) {
+			name = imported.Path[strings.LastIndexByte(imported.Path, '.')+1:]
+		}
 	}
 	if sql.IsBuiltIn(name) {
 		if owner, _ := p.MemberOf(callee); owner.Is("functions") {

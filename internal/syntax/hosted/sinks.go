@@ -30,19 +30,19 @@ type sink struct {
 
 // MayHoldSQL tells without parsing whether a program may hand a string to Spark as SQL.
 func MayHoldSQL(text []byte) bool {
-	if !mentionsSpark(text) {
-		return false
-	}
-	for _, name := range [...]string{"sql", "expr", "selectExpr", "filter", "where"} {
+	for _, sink := range [...]struct {
+		name string
+		rare int // the search is fastest from a name's rarest letter
+	}{{"sql", 1}, {"expr", 1}, {"selectExpr", 7}, {"filter", 0}, {"where", 0}} {
 		for at := 0; ; {
-			n := bytes.Index(text[at:], []byte(name))
+			n := bytes.Index(text[at:], []byte(sink.name[sink.rare:]))
 			if n < 0 {
 				break
 			}
-			start := at + n
-			at = start + len(name)
-			if (start == 0 || !isNameByte(text[start-1])) && takesText(text, name, start, at) {
-				return true
+			start := at + n - sink.rare
+			at = start + len(sink.name)
+			if start >= 0 && string(text[start:at]) == sink.name && (start == 0 || !isNameByte(text[start-1])) && takesText(text, sink.name, start, at) {
+				return mentionsSpark(text)
 			}
 		}
 	}

@@ -1,0 +1,83 @@
+package syntax
+
+import "sync"
+
+// storage holds a file's nodes and what finds them. It is most of what checking allocates, so files hand it on.
+type storage struct {
+	tokens  []token
+	batches []*[batchSize]Node
+	// used counts the nodes that the batches have given out.
+	used int
+
+	byKind   [Return + 1][]*Node
+	named    nodeLists[string]
+	declared nodeLists[scopedName]
+	// attributes holds the assignments to self.name in each Python class.
+	attributes nodeLists[scopedName]
+	// types holds what TypeOf has found, where Node.typeSlot says.
+	types []Type
+	// paths holds what the paths of imports refer to.
+	paths map[scopedName]Type
+}
+
+const (
+	batchSize = 128
+	// maxKeptNodes lets the storage of a rare large file go, since each small one after it would clear it.
+	maxKeptNodes = 1 << 17
+)
+
+var idleStorage = sync.Pool{New: func() any { return &storage{paths: map[scopedName]Type{}} }}
+
+func (s *storage) newNode() *Node {
+	if s.used == len(s.batches)*batchSize {
+		s.batches = append(s.batches, new([batchSize]Node))
+	}
+	n := &s.batches[s.used/batchSize][s.used%batchSize]
+	*n = Node{}
+	s.used++
+	return n
+}
+
+func (s *storage) release() {
+	if s.used > maxKeptNodes {
+		return
+	}
+	for kind := range s.byKind {
+		s.byKind[kind] = s.byKind[kind][:0]
+	}
+	s.named.reset()
+	s.declared.reset()
+	s.attributes.reset()
+	clear(s.paths)
+	s.tokens, s.used, s.types = s.tokens[:0], 0, s.types[:0]
+	idleStorage.Put(s)
+}
+
+// nodeLists is a map to lists of nodes whose memory outlasts a reset.
+type nodeLists[K comparable] struct {
+	slots map[K]int
+	lists [][]*Node
+}
+
+func (l *nodeLists[K]) add(key K, n *Node) {
+	slot, known := l.slots[key]
+	if !known {
+		if l.slots == nil {
+			l.slots = map[K]int{}
+		}
+		if slot = len(l.slots); slot == len(l.lists) {
+			l.lists = append(l.lists, nil)
+		}
+		l.slots[key], l.lists[slot] = slot, l.lists[slot][:0]
+	}
+	l.lists[slot] = append(l.lists[slot], n)
+}
+
+func (l *nodeLists[K]) get(key K) []*Node {
+	if slot, known := l.slots[key]; known {
+		return l.lists[slot]
+	}
+	return nil
+}
+
+func (l *nodeLists[K]) reset() { clear(l.slots) }
