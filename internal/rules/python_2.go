@@ -27,7 +27,7 @@ var python2 = &lint.Rule{
 			return
 		}
 		for n := range p.File.Root.Descendants() {
-			isStatement := (n.Grammar == "print_statement" || n.Grammar == "exec_statement") && len(n.Body) > 0 && p.Text[n.Body[0].Start] != '(' && n.Body[0].Grammar != "chevron"
+			isStatement := (n.Grammar == "print_statement" || n.Grammar == "exec_statement") && len(n.Body) > 0 && p.Text[n.Body[0].Start] != '('
 			if isStatement || n.Is(syntax.List) && n.Parent.Is(syntax.Lambda) && n.Parent.Value != n {
 				p.Report(lint.Finding{
 					Span:    edit.Span{Start: n.Start, End: min(n.End, edit.LineAt(p.Text, n.Start).End)},

@@ -60,7 +60,8 @@ func shortName(t Type) string {
 // FuzzParse holds that any text parses and resolves, and that every node lies within it.
 func FuzzParse(f *testing.F) {
 	seeds, _ := filepath.Glob(filepath.Join(testenv.Root(), "fixtures", "api", "cases", "*", "*"))
-	for _, path := range seeds {
+	forms, _ := filepath.Glob("testdata/forms/*")
+	for _, path := range append(seeds, forms...) {
 		text, _ := os.ReadFile(path)
 		f.Add(filepath.Ext(path), text[:len(text)*3/4])
 	}

@@ -14,13 +14,21 @@ func (p javaParser) statements(done func() bool, areMembers bool) (body []*Node)
 		if p.accept(";") {
 			return
 		}
-		if n := p.declaration(areMembers); n != nil {
-			body = append(body, n)
-		} else {
-			body = append(body, p.statement())
+		n := p.declaration(areMembers)
+		if n == nil {
+			n = p.statement()
+		}
+		if body = append(body, n); n.Grammar == "expression_statement" && !standsAlone(n.Body[0]) {
+			p.damage = append(p.damage, n.Span)
 		}
 	})
 	return body
+}
+
+// standsAlone reports whether Java takes an expression as a statement.
+func standsAlone(n *Node) bool {
+	return n.Kind == Call || n.Kind == New || n.Kind == Assign || n.Kind == Binary && isAssignmentOperator(n.Name) ||
+		n.Grammar == "update_expression" || n.Grammar == "inner_creation"
 }
 
 // declaration returns nil if none starts here.
@@ -72,7 +80,8 @@ func (p javaParser) importDeclaration() *Node {
 	from := p.here()
 	path, name := p.path()
 	imported := p.imported(from, path, name, "")
-	if p.accept(".") && p.word == "*" {
+	if p.word == "." && p.peek(1) == "*" {
+		p.take()
 		imported = p.wildcard(from, path)
 	}
 	p.expect(";")

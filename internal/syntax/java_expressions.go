@@ -218,7 +218,7 @@ func (p javaParser) suffixed(n *Node) *Node {
 			}
 			n = p.apply(Call, "method_invocation", n.Start, n, p.arguments())
 		case "[":
-			n = p.apply(Index, "array_access", n.Start, n, p.list("[", p.expression))
+			n = p.apply(Index, "array_access", n.Start, n, p.subscripts(p.expression))
 		case "++", "--":
 			p.take()
 			n = p.group(Other, "update_expression", n.Start, n)

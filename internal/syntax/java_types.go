@@ -11,11 +11,14 @@ func isJavaPrimitive(word string) bool {
 // pastType returns the index of the token after the type that starts at i, or 0 if none does.
 // Java cannot be read without looking so far ahead: a<b> c declares, and a<b compares.
 func (p javaParser) pastType(i, depth int) int {
-	const maxNesting = 32 // or a<b, a<b, ... would be searched to its end from each name
-	if i = p.pastAnnotations(i); p.at(i).kind != tokenName || depth > maxNesting {
+	const maxDepth = 64 // of names and arguments, or a<b, a<b, ... would be searched to its end from each name
+	if i = p.pastAnnotations(i); p.at(i).kind != tokenName {
 		return 0
 	}
-	for i++; ; {
+	for i++; ; depth++ {
+		if depth > maxDepth {
+			return 0
+		}
 		if p.wordAt(i) == "<" {
 			if i = p.pastTypeArguments(i, depth+1); i == 0 {
 				return 0
@@ -52,8 +55,8 @@ func (p javaParser) pastTypeArguments(i, depth int) int {
 }
 
 func (p javaParser) pastAnnotations(i int) int {
-	for p.wordAt(i) == "@" {
-		for i += 2; p.wordAt(i) == "."; {
+	for p.wordAt(i) == "@" && p.at(i+1).kind == tokenName {
+		for i += 2; p.wordAt(i) == "." && p.at(i+1).kind == tokenName; {
 			i += 2
 		}
 		if p.wordAt(i) == "(" {

@@ -184,6 +184,15 @@ func (p *parser) list(opener string, item func() *Node) (items []*Node) {
 	return items
 }
 
+// subscripts reads items between square brackets, which cannot be empty.
+func (p *parser) subscripts(item func() *Node) []*Node {
+	items := p.list("[", item)
+	if len(items) == 0 {
+		p.fail()
+	}
+	return items
+}
+
 // series reads one item, and another after each separator.
 func (p *parser) series(separator string, item func() *Node) []*Node {
 	items := []*Node{item()}

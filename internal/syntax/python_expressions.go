@@ -273,7 +273,7 @@ func (p pythonParser) suffixed(n *Node) *Node {
 		case "(":
 			n = p.apply(Call, "call", n.Start, n, p.arguments())
 		case "[":
-			n = p.apply(Index, "subscript", n.Start, n, p.list("[", p.slice))
+			n = p.apply(Index, "subscript", n.Start, n, p.subscripts(p.slice))
 		default:
 			return n
 		}
@@ -281,12 +281,16 @@ func (p pythonParser) suffixed(n *Node) *Node {
 }
 
 func (p pythonParser) arguments() []*Node {
-	start := p.here()
+	start, hasKeywords := p.here(), false
 	args := p.list("(", func() *Node {
 		if p.kind != tokenName || p.peek(1) != "=" {
+			if hasKeywords && p.word != "*" && p.word != "**" {
+				p.fail()
+			}
 			return p.comprehension(p.aliased())
 		}
 		n := p.leaf(NamedArg, "keyword_argument")
+		hasKeywords = true
 		p.take()
 		n.Value = p.alias(p.expression())
 		return p.finish(n)

@@ -316,13 +316,14 @@ func (p scalaParser) function(start int) *Node {
 // parameters reads every list of them.
 func (p scalaParser) parameters(grammar string) (parameters []*Node) {
 	for p.word == "(" && p.breaks < 2 {
+		areContext := p.scala3 && p.peek(1) == "using"
 		parameters = append(parameters, p.list("(", func() *Node {
 			p.accept("implicit")
 			start, annotations := p.here(), p.modifiers()
 			if p.word == "val" || p.word == "var" {
 				p.take()
 			}
-			if p.scala3 && p.peek(1) != ":" { // using a type alone
+			if areContext && p.peek(1) != ":" {
 				return p.typ()
 			}
 			n := p.variable(grammar, start, Param)

@@ -69,7 +69,7 @@ func (p scalaParser) expressionIn(inBlock bool) *Node {
 
 // condition reads that of an if or a while, which Scala 3 may end with a keyword.
 func (p scalaParser) condition(keyword string) *Node {
-	for i := p.i; p.scala3 && p.at(i).kind != tokenCloser && (p.word != "(" || p.at(i).indent == 0 && p.wordAt(i) != "if"); i = p.past(i) {
+	for i := p.i; p.scala3 && p.at(i).kind != tokenCloser && !IsOneOf(p.wordAt(i), "if while") && (p.word != "(" || p.at(i).indent == 0); i = p.past(i) {
 		if p.wordAt(i) == keyword {
 			defer p.expect(keyword)
 			return p.expression()
@@ -261,7 +261,7 @@ func (p scalaParser) operands(loosest int) *Node {
 		var typeArgs []*Node
 		left = p.operation(Binary, left, func() *Node {
 			if p.word == "[" {
-				typeArgs = p.list("[", p.typ)
+				typeArgs = p.subscripts(p.typ)
 			}
 			return p.operands(tighter)
 		})
@@ -388,7 +388,7 @@ func (p scalaParser) suffixed(n *Node) *Node {
 				n = p.member("field_expression", n)
 			}
 		case p.word == "[":
-			n.TypeArgs = append(n.TypeArgs, p.list("[", p.typ)...)
+			n.TypeArgs = append(n.TypeArgs, p.subscripts(p.typ)...)
 			p.finish(n)
 		case takesArguments && p.onSameLine("("):
 			n = p.apply(Call, "call_expression", n.Start, n, p.arguments())

@@ -80,14 +80,8 @@ func (s *scanner) scalaSymbols() {
 
 func (s *scanner) scalaLetters() string {
 	start := s.at
-	for i, b := range []byte(s.letters()) {
-		if b >= 0xC0 { // a symbol such as ⇒ ends the name
-			end := s.at
-			if s.at = start + i; s.scalaSymbolWidth() > 0 {
-				break
-			}
-			s.at = end
-		}
+	for b := s.byteAt(s.at); isDigit(b) || isLetter(b) && (b < utf8.RuneSelf || s.scalaSymbolWidth() == 0); b = s.byteAt(s.at) {
+		s.at++
 	}
 	if s.at > start+1 && s.text[s.at-1] == '_' {
 		s.scalaSymbols()
@@ -124,11 +118,8 @@ func (s *scanner) scalaString(start int) {
 			s.at++
 		case !interpolated, s.sees(`\\`), s.sees("$$"), s.sees(`$"`) && len(quote) == 1:
 			s.skip(2)
-		case s.sees(`\"`): // an escape since 2.13.6; before, as in raw"C:\", it ended the string
-			s.at++
-			if n := strings.IndexAny(s.text[s.at+1:], "\"\n"); n >= 0 && s.text[s.at+1+n] == '"' {
-				s.at++
-			}
+		case s.sees(`\"`) && s.escapesQuote():
+			s.at += 2
 		case s.sees("${"):
 			s.scalaHole(len("${"))
 		case s.text[s.at] == '$' && isLetter(next):
@@ -147,6 +138,14 @@ func (s *scanner) scalaString(start int) {
 		s.at++
 		s.extend(index)
 	}
+}
+
+// escapesQuote decides about a \" in an interpolated string by the quotes left on its line.
+// It is an escape since Scala 2.13.6. Before, as in raw"C:\", it ended the string.
+func (s *scanner) escapesQuote() bool {
+	const longLine = 1000
+	line, _, _ := strings.Cut(s.text[s.at:min(s.at+longLine, len(s.text))], "\n")
+	return len(line) == longLine || (strings.Count(line, `"`)-strings.Count(line, `\"`))%2 == 1
 }
 
 func startsWithLetter(text string) bool {

@@ -103,7 +103,7 @@ func (p scalaParser) simpleType() *Node {
 		case (n.TypeArgs == nil || n.Name == "super") && p.accept(".") || p.accept("#"):
 			n = p.member("stable_type_identifier", n)
 		case p.word == "[":
-			n.TypeArgs = append(n.TypeArgs, p.list("[", p.typ)...)
+			n.TypeArgs = append(n.TypeArgs, p.subscripts(p.typ)...)
 			p.finish(n)
 		default:
 			return n
