@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sort"
+	"sync"
 
 	"sparklift/internal/edit"
 )
@@ -42,12 +43,11 @@ func (c *Checker) Fix(path string, data []byte, policy Policy) (Fixed, error) {
 	if err != nil {
 		return Fixed{}, err
 	}
-	if slices.ContainsFunc(findings, policy.Allows) {
-		// An excerpt that no rule reads was not parsed, but will be in the comparison below.
-		if _, damage, err = c.check(path, data, true); err != nil {
-			return Fixed{}, err
-		}
-	}
+	// That count leaves out the excerpts that no rule reads, which the comparison below does not.
+	allDamage := sync.OnceValue(func() int {
+		_, all, _ := c.check(path, data, true) // if it fails, no damage is allowed
+		return all
+	})
 	result := Fixed{Content: data, Left: findings}
 	try := func(chosen []Finding) bool {
 		var edits []edit.Edit
@@ -62,7 +62,7 @@ func (c *Checker) Fix(path string, data []byte, policy Policy) (Fixed, error) {
 			return false
 		}
 		left, damageNow, err := c.check(path, content, true)
-		if err != nil || damageNow > damage {
+		if err != nil || damageNow > damage && damageNow > allDamage() {
 			return false
 		}
 		result = Fixed{content, append(result.Applied, chosen...), left}

@@ -21,7 +21,7 @@ func TestRulesSurviveDamage(t *testing.T) {
 			if checkers[target] == nil {
 				checkers[target] = &lint.Checker{Rules: All(), Migration: f.migration}
 			}
-			for range 12 {
+			for range 60 {
 				start := random.IntN(len(f.input))
 				damaged := slices.Delete(slices.Clone(f.input), start, min(len(f.input), start+1+random.IntN(25)))
 				if _, err := checkers[target].Fix(f.name, damaged, lint.Policy{DropOld: true, Unsafe: true}); err != nil && strings.Contains(err.Error(), "internal error") {

@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sparklift/internal/edit"
+	"sparklift/internal/lazy"
 )
 
 // jupyterCode reads the notebook formats 3 and 4.
@@ -21,7 +22,9 @@ func jupyterCode(data []byte) ([]*Excerpt, error) {
 		return nil, nil
 	}
 	if !json.Valid(content) {
-		return nil, describeJSON(content)
+		if content = withFiniteNumbers(content); !json.Valid(content) {
+			return nil, describeJSON(content)
+		}
 	}
 	root := gjson.Parse(strings.Repeat(" ", len(data)-len(content)) + string(content))
 	var cells, metadata gjson.Result
@@ -65,6 +68,18 @@ func jupyterCode(data []byte) ([]*Excerpt, error) {
 		return true
 	})
 	return n.excerpts, nil
+}
+
+var stringOrNonNumber = lazy.Regexp(`"(?:[^"\\]|\\.)*"|NaN|Infinity`)
+
+// withFiniteNumbers replaces the NaN and Infinity that Python writes into outputs, and moves nothing.
+func withFiniteNumbers(content []byte) []byte {
+	return stringOrNonNumber().ReplaceAllFunc(content, func(match []byte) []byte {
+		if match[0] == '"' {
+			return match
+		}
+		return bytes.Repeat([]byte("1"), len(match))
+	})
 }
 
 func describeJSON(content []byte) error {

@@ -61,7 +61,7 @@ type Node struct {
 	// typeSlot is 1 more than the index of the node's type among the file's, or 0.
 	typeSlot int32
 	edit.Span
-	// Grammar is the parser's own name for the node, for rules about one language's statements.
+	// Grammar names the form that the node is written in, for rules about one language's statements.
 	Grammar  string
 	Name     string
 	NameSpan edit.Span

@@ -189,6 +189,7 @@ func (p *parser) subscripts(item func() *Node) []*Node {
 	items := p.list("[", item)
 	if len(items) == 0 {
 		p.fail()
+		return []*Node{p.node(Other, "missing", p.taken)}
 	}
 	return items
 }

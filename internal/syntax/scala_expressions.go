@@ -388,8 +388,7 @@ func (p scalaParser) suffixed(n *Node) *Node {
 				n = p.member("field_expression", n)
 			}
 		case p.word == "[":
-			n.TypeArgs = append(n.TypeArgs, p.subscripts(p.typ)...)
-			p.finish(n)
+			n = p.withTypeArgs(n)
 		case takesArguments && p.onSameLine("("):
 			n = p.apply(Call, "call_expression", n.Start, n, p.arguments())
 		case takesArguments && p.opensBraces():

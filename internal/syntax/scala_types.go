@@ -103,12 +103,19 @@ func (p scalaParser) simpleType() *Node {
 		case (n.TypeArgs == nil || n.Name == "super") && p.accept(".") || p.accept("#"):
 			n = p.member("stable_type_identifier", n)
 		case p.word == "[":
-			n.TypeArgs = append(n.TypeArgs, p.subscripts(p.typ)...)
-			p.finish(n)
+			n = p.withTypeArgs(n)
 		default:
 			return n
 		}
 	}
+}
+
+func (p scalaParser) withTypeArgs(n *Node) *Node {
+	if n.Kind != Ident && n.Kind != Select || n.TypeArgs != nil {
+		return p.group(Other, "type_application", n.Start, append([]*Node{n}, p.subscripts(p.typ)...)...)
+	}
+	n.TypeArgs = p.subscripts(p.typ)
+	return p.finish(n)
 }
 
 func (p scalaParser) bounds() (types []*Node) {
