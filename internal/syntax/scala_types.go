@@ -78,18 +78,18 @@ func (p scalaParser) skipAnnotations() {
 func (p scalaParser) simpleType() *Node {
 	defer p.deeper().shallower()
 	var n *Node
-	switch start := p.here(); {
-	case p.word == "(":
+	switch start := p.here(); p.word {
+	case "(":
 		if items := p.list("(", p.parameterType); len(items) == 1 {
 			n = p.wrap(Paren, "parenthesized_type", start, items[0])
 		} else {
 			n = p.apply(List, "tuple_type", start, nil, items)
 		}
-	case p.word == "_" || p.word == "?":
+	case "_", "?":
 		if n = p.leaf(Ident, "wildcard"); p.word == "<:" || p.word == ">:" {
 			n = p.group(Other, "wildcard", start, p.bounds()...)
 		}
-	case p.word == "{" || p.word == "new":
+	case "{", "new":
 		return p.missing()
 	default:
 		n = p.operand()
