@@ -2,13 +2,16 @@ package compare
 
 import (
 	"archive/zip"
+	"context"
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"sparklift/internal/config"
 	"sparklift/internal/spark"
@@ -129,6 +132,35 @@ func TestSparkEngineConformsInFull(t *testing.T) {
 	}
 }
 
+func TestSparkEngineSeesBehindFolders(t *testing.T) {
+	testenv.Full(t)
+	conformOnHiddenColumns(t, sparkRunner(t, "3.5"))
+}
+
+func TestAnInterruptLeavesNoDriverBehind(t *testing.T) {
+	testenv.Full(t)
+	r, side := sparkRunner(t, "3.5"), Source{Path: tree(t, "a.txt", "a\n")}
+	r.TempDir = t.TempDir()
+	ctx, interrupt := context.WithCancel(t.Context())
+	got := r.compare(ctx, Pair{Old: side, New: side})
+	if interrupt(); got.Verdict != Same {
+		t.Fatal(got.Reason)
+	}
+	awaitAtMost := func(processes int) {
+		for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
+			found, _ := exec.Command("pgrep", "-f", r.TempDir).Output() // it fails if there is none
+			if len(strings.Fields(string(found))) <= processes {
+				return
+			} else if time.Now().After(deadline) {
+				t.Fatalf("still running: %s", found)
+			}
+		}
+	}
+	awaitAtMost(1) // the JVM has ended, and Python waits for a request
+	r.closeSpark()
+	awaitAtMost(0)
+}
+
 // dual hands on a job's options, and with them the settings that imitate the old Spark.
 func TestSparkEngineConformsWithCompatibilitySettings(t *testing.T) {
 	testenv.Full(t)
@@ -161,6 +193,15 @@ func conformOnTheCluster(t *testing.T, r *runner, dir string) {
 		r.mostFetched = c.fetched
 		if got := digest(c.run(t, r, dir)); got != c.want {
 			t.Errorf("%s and %s, fetching %d:\n got %s\nwant %s", c.old, c.new, c.fetched, got, c.want)
+		}
+	}
+	// Without a key all rows have one shape, and only its gaps show that some have no match.
+	r.mostFetched = 1
+	floats := tree(t, "old.csv", "x\n1.5\n2.5\n3.5\n", "far.csv", "x\n1.75\n2.75\n3.75\n", "mixed.csv", "x\n1.5000000001\n2.5000000001\n9.5\n")
+	for name, want := range map[string]string{"far.csv": "3 of 3 rows (100%) without", "mixed.csv": "at least 1 and at most 3 of"} {
+		got := r.compare(t.Context(), Pair{Old: Source{Path: floats + "/old.csv"}, New: Source{Path: floats + "/" + name}})
+		if got.Verdict != Different || !strings.HasPrefix(got.Reason, want) {
+			t.Errorf("%s: %s: %s", name, got.Verdict, got.Reason)
 		}
 	}
 	r.mostFetched = 0

@@ -111,27 +111,31 @@ func (c counting) differences(all size) (*match.Result, error) {
 }
 
 func (c counting) cache(view, query string) error {
-	if err := c.run("CREATE OR REPLACE TEMP VIEW " + view + " AS " + query); err != nil {
-		return err
-	}
-	return c.run("CACHE LAZY TABLE " + view + " OPTIONS ('storageLevel' 'DISK_ONLY')")
+	_, err := c.session.askOne(request{"do": "cache", "view": view, "query": query})
+	return err
 }
 
 // applyTolerance pairs the rows of each shape in the order of their floats. A shape whose pairs all match is done with.
-// The rows of the others are fetched if they are few. If not, they surely differ only as far as counting shows.
+// The rows of the others are fetched if they are few. If not, they surely differ only as far as counting shows,
+// or if no other row of their shape is near them in the first float.
 func (c counting) applyTolerance(differing size) (*match.Result, error) {
 	const float = `'(?<=[:,\\[])-?\\d+\\.\\d+(?:E-?\\d+)?|(?<=\\{)"f":-?\\d+\\.\\d+(?:E-?\\d+)?'`
 	t := c.plan.Tolerance
+	near := func(a, b string) string {
+		return fmt.Sprintf("abs(%[1]s.x - %[2]s.x) <= greatest(%[3]gD, %[1]s.share * greatest(abs(%[1]s.x), abs(%[2]s.x)))", a, b, t.Absolute)
+	}
 	query := fmt.Sprintf(`WITH
 		split AS (SELECT r, n, md5(binary(regexp_replace(r, %[2]s, '#'))) shape,
 			transform(regexp_extract_all(r, %[2]s, 0), f -> named_struct('x', double(substring_index(f, ':', -1)), 'share', if(f LIKE '"%%', %[3]gD, %[4]gD))) floats FROM %[1]s),
 		ranked AS (SELECT *, row_number() OVER (PARTITION BY shape, n > 0 ORDER BY floats) position FROM split),
-		paired AS (SELECT r, n, shape, count(*) OVER pair = 2 AND sum(n) OVER pair = 0 balanced,
-			forall(zip_with(floats, first(floats) OVER pair, (a, b) -> abs(a.x - b.x) <= greatest(%[5]gD, a.share * greatest(abs(a.x), abs(b.x)))), ok -> ok) near
-			FROM ranked WINDOW pair AS (PARTITION BY shape, position))
+		paired AS (SELECT r, n, shape, floats[0] axis, count(*) OVER pair = 2 AND sum(n) OVER pair = 0 balanced,
+			forall(zip_with(floats, first(floats) OVER pair, (a, b) -> %[5]s), ok -> ok) near
+			FROM ranked WINDOW pair AS (PARTITION BY shape, position)),
+		lined AS (SELECT *, lag(axis) OVER line below, lead(axis) OVER line above FROM paired WINDOW line AS (PARTITION BY shape ORDER BY axis.x))
 		SELECT r, n, min(balanced AND near) OVER whole matched,
-			min(near) OVER whole = false AND count(*) OVER whole = 2 OR min(n) OVER whole > 0 OR max(n) OVER whole < 0 sure
-		FROM paired WINDOW whole AS (PARTITION BY shape)`, differingRows, float, t.Float, t.Double, t.Absolute)
+			min(near) OVER whole = false AND count(*) OVER whole = 2 OR min(n) OVER whole > 0 OR max(n) OVER whole < 0 OR
+			NOT coalesce(%[6]s, false) AND NOT coalesce(%[7]s, false) sure
+		FROM lined WINDOW whole AS (PARTITION BY shape)`, differingRows, float, t.Float, t.Double, near("a", "b"), near("axis", "below"), near("axis", "above"))
 	if err := c.cache(judgedRows, query); err != nil {
 		return nil, err
 	}
@@ -244,11 +248,14 @@ func (c counting) anchor(view string) (string, error) {
 	if key != nil || len(candidates) == 0 {
 		return strings.Join(append(key, "0"), ", "), nil
 	}
+	var names []string
 	for _, column := range candidates {
+		names = append(names, fmt.Sprint("c", column))
 		aggregates = append(aggregates, fmt.Sprintf(
-			"approx_count_distinct(if(n > 0, %[1]s, null)) + approx_count_distinct(if(n < 0, %[1]s, null)) - approx_count_distinct(%[1]s)", value(column)))
+			"approx_count_distinct(if(n > 0, c%[1]d, null)) + approx_count_distinct(if(n < 0, c%[1]d, null)) - approx_count_distinct(c%[1]d)", column))
 	}
-	counts, err := c.numbers(view, aggregates...)
+	// json_tuple parses each row once, where get_json_object would for every aggregate.
+	counts, err := c.numbers(fmt.Sprintf("(SELECT n, json_tuple(r, '%s') AS (%s) FROM %s)", strings.Join(names, "', '"), strings.Join(names, ", "), view), aggregates...)
 	var shared []float64
 	for _, n := range counts {
 		shared = append(shared, float64(n))

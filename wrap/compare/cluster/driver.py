@@ -15,6 +15,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any
 
+from pyspark import StorageLevel
 from pyspark.sql import DataFrame, SparkSession, functions
 
 Rows = Iterable[Sequence[object]]
@@ -63,6 +64,10 @@ class Driver:
         result = self.spark.sql(query)
         rows: Rows = result.toLocalIterator() if stream else result.collect()
         return rows
+
+    def cache(self, view: str, query: str) -> Rows:
+        """Spark would plan a view in SQL anew for each query, and with lambdas or WITH not find it in the cache."""
+        return self.publish(self.spark.sql(query).persist(StorageLevel.DISK_ONLY), view)
 
     def publish(self, frame: DataFrame, view: str) -> Rows:
         frame.createOrReplaceTempView(view)
@@ -136,8 +141,8 @@ def watched(requests: IO[bytes], spark: SparkSession) -> Iterator[bytes]:
     def watch() -> None:
         for line in requests:
             lines.put(line)
+        lines.put(b"")  # first, since what follows fails if the JVM has ended
         spark.sparkContext.cancelAllJobs()
-        lines.put(b"")
 
     threading.Thread(target=watch, daemon=True).start()
     return iter(lines.get, b"")

@@ -32,7 +32,8 @@ func Decompress(name string, stored io.Reader) (io.Reader, error) {
 	case ".gz":
 		return gzip.NewReader(in)
 	case ".deflate":
-		return zlib.NewReader(in)
+		stream, err := zlib.NewReader(in)
+		return &zlibStreams{in, stream}, err
 	case ".bz2":
 		return bzip2.NewReader(in), nil
 	case ".br":
@@ -51,6 +52,22 @@ func Decompress(name string, stored io.Reader) (io.Reader, error) {
 		return &hadoopBlocks{in: in, expand: expandSnappy}, nil
 	}
 	return nil, fmt.Errorf("files that end in %s cannot be read; unpack it first", ending)
+}
+
+// zlibStreams reads on where one stream follows another, as Hadoop does in files that were appended to or merged.
+type zlibStreams struct {
+	in     *bufio.Reader
+	stream io.Reader
+}
+
+func (z *zlibStreams) Read(p []byte) (int, error) {
+	n, err := z.stream.Read(p)
+	if errors.Is(err, io.EOF) {
+		if _, err = z.in.Peek(1); err == nil {
+			err = z.stream.(zlib.Resetter).Reset(z.in, nil)
+		}
+	}
+	return n, err
 }
 
 // HadoopLZ4 reads LZ4 blocks in Hadoop's framing.
