@@ -47,16 +47,19 @@ func measureVerdict(t *testing.T, runs int, program string, args ...string) (mea
 	return m, verdict
 }
 
-func measureCompare(t *testing.T, runs int, variant, before, after string) measurement {
-	m, verdict := measureVerdict(t, runs, binary(), "compare", before, after)
+func measureCompare(t *testing.T, runs int, variant string, args ...string) measurement {
+	m, verdict := measureVerdict(t, runs, binary(), append([]string{"compare"}, args...)...)
 	if t.Logf("%-10s %v", "sparklift", m); verdict != compareVariants[variant] {
 		t.Errorf("the verdict is %q, not %s", verdict, compareVariants[variant])
 	}
 	return m
 }
 
-// compareVariants gives the verdict for each: the same rows, 1% changed, all changed, and all within the tolerance.
-var compareVariants = map[string]string{"new": "same", "some": "different", "all": "different", "noise": "same"}
+// compareVariants gives the verdict for each: the same rows, a float changed in 1% and in all of them,
+// every float within the tolerance, every timestamp shifted, and other rows altogether.
+var compareVariants = map[string]string{
+	"new": "same", "some": "different", "all": "different", "noise": "same", "shifted": "different", "other": "different",
+}
 
 func TestCompareBesidePeers(t *testing.T) {
 	python, dir := testenv.PythonWith(t, "compare-peers", "duckdb==2.0.1", "datacompy==1.1.0"), t.TempDir()
@@ -67,7 +70,11 @@ func TestCompareBesidePeers(t *testing.T) {
 		{"plain", "parquet", 5_000_000}, {"plain", "parquet", 10_000}, {"wide", "parquet", 100_000}, {"nested", "parquet", 2_000_000},
 		{"csv", "csv", 1_000_000}, {"json", "json", 1_000_000},
 	} {
-		for _, variant := range []string{"new", "some"} {
+		variants := []string{"new", "some"}
+		if c.rows == 5_000_000 {
+			variants = append(variants, "all", "noise")
+		}
+		for _, variant := range variants {
 			t.Run(fmt.Sprintf("%s-%d-%s", c.shape, c.rows, variant), func(t *testing.T) {
 				before, after := comparedFolder(t, dir, c.shape, c.rows, "old"), comparedFolder(t, dir, c.shape, c.rows, variant)
 				ours := measureCompare(t, 3, variant, before, after)
@@ -98,11 +105,18 @@ func partitioned(t *testing.T, folder string, copies int) string {
 func TestCompareScales(t *testing.T) {
 	const rows = 5_000_000
 	dir := t.TempDir()
-	for _, variant := range []string{"new", "all", "noise"} {
+	for _, c := range []struct{ shape, variant, key string }{
+		{"plain", "new", ""}, {"plain", "all", "id,copy"}, {"plain", "all", ""}, {"plain", "shifted", ""}, {"plain", "noise", ""},
+		{"plain", "other", ""}, {"keyless", "all", ""},
+	} {
 		for _, copies := range []int{1, 10} {
-			t.Run(fmt.Sprintf("%d-%s", copies*rows, variant), func(t *testing.T) {
-				before, after := comparedFolder(t, dir, "plain", rows, "old"), comparedFolder(t, dir, "plain", rows, variant)
-				measureCompare(t, 1, variant, partitioned(t, before, copies), partitioned(t, after, copies))
+			name, flags := fmt.Sprintf("%s-%d-%s", c.shape, copies*rows, c.variant), []string(nil)
+			if c.key != "" {
+				name, flags = name+"-keyed", []string{"--key", c.key}
+			}
+			t.Run(name, func(t *testing.T) {
+				before, after := comparedFolder(t, dir, c.shape, rows, "old"), comparedFolder(t, dir, c.shape, rows, c.variant)
+				measureCompare(t, 1, c.variant, append(flags, partitioned(t, before, copies), partitioned(t, after, copies))...)
 			})
 		}
 	}
