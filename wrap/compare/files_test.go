@@ -1,13 +1,23 @@
 package compare
 
 import (
+	"compress/gzip"
+	"compress/zlib"
 	"encoding/json"
 	"fmt"
+	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/zstd"
+	"github.com/parquet-go/parquet-go"
+	"github.com/pierrec/lz4/v4"
 )
 
 // tree writes files, given as paths and contents in turn.
@@ -50,6 +60,9 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 		{"csv", "x\n12345678901.23\n12345678901234567890\n", "x\n12345678901.24\n12345678901234567891\n", "different 2/2 only=2/2"},
 
 		{"json", `{"a":1,"b":{"x":[0.3],"y":"é"},"c":null}`, "\xef\xbb\xbf\n" + `{ "b": {"y":"\u00e9", "x":[0.30000000000000004]}, "a": 1 }` + "\r\n", "same 1/1 tolerated=1"},
+		{"json", `{"a":"\ud83d\u00e9"}`, `{"a":"\ud83d\u00e8"}`, "different 1/1 only=1/1"},
+		{"json", `{"a":"\ud83d"}`, `{"a":"\\ud83d"}`, "different 1/1 only=1/1"},
+		{"json", `{"a":"\ude00\ud83d\ude00\ud83d"}`, `{"a":"\uDE00😀\uD83D"}`, "same 1/1"},
 		{"json", `{"a":1}`, `{"a":"1"}`, "different 1/1 only=1/1"},
 		{"json", `{"a":9007199254740992}`, `{"a":9007199254740993}`, "different 1/1 only=1/1"},
 		{"json", `{"a":{"k":null}}`, `{"a":{}}`, "different 1/1 only=1/1"},
@@ -71,6 +84,73 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 		}
 	}
 }
+
+func TestCompressedStreamsThatFollowEachOtherAreAllRead(t *testing.T) {
+	for ending, newWriter := range map[string]func(io.Writer) io.WriteCloser{
+		".deflate": func(w io.Writer) io.WriteCloser { return zlib.NewWriter(w) },
+		".gz":      func(w io.Writer) io.WriteCloser { return gzip.NewWriter(w) },
+		".zst":     func(w io.Writer) io.WriteCloser { return must(zstd.NewWriter(w))(t) },
+		".lz4":     func(w io.Writer) io.WriteCloser { return lz4.NewWriter(w) },
+		".snappy":  func(w io.Writer) io.WriteCloser { return s2.NewWriter(w, s2.WriterSnappyCompat()) },
+		".br":      func(w io.Writer) io.WriteCloser { return brotli.NewWriter(w) },
+	} {
+		var streams strings.Builder
+		for _, line := range []string{"a\n", "b\n"} {
+			w := newWriter(&streams)
+			must(io.WriteString(w, line))(t)
+			check(t, w.Close())
+		}
+		dir := tree(t, "plain.txt", "a\nb\n", "two.txt"+ending, streams.String(), "more.txt"+ending, streams.String()+"further text\n")
+		// Brotli alone has no such files.
+		if got := compared(t, dir+"/plain.txt", dir+"/two.txt"+ending, Options{}); got.Verdict != Same && (ending != ".br" || got.Verdict != Inconclusive) {
+			t.Errorf("%s: %s", ending, digest(got))
+		}
+		if got := compared(t, dir+"/plain.txt", dir+"/more.txt"+ending, Options{}); got.Verdict != Inconclusive {
+			t.Errorf("%s, with bytes after its end: %s", ending, digest(got))
+		}
+	}
+}
+
+func parquetOf[T any](t *testing.T, rows ...T) string {
+	var out strings.Builder
+	check(t, parquet.Write(&out, rows))
+	return out.String()
+}
+
+func TestMillisecondsDoNotWrapAround(t *testing.T) {
+	type row struct {
+		At int64 `parquet:"at,timestamp(millisecond)"`
+	}
+	dir := tree(t, "old.parquet", parquetOf(t, row{-1}), "new.parquet", parquetOf(t, row{math.MaxInt64}))
+	if got := compared(t, dir+"/old.parquet", dir+"/new.parquet", Options{}); !strings.Contains(got.Reason, "beyond what Spark can hold") {
+		t.Error(digest(got))
+	}
+}
+
+// conformOnHiddenColumns compares what df.write.parquet("out/day=1") leaves, where df has a column day.
+func conformOnHiddenColumns(t *testing.T, r *runner) {
+	type bare struct {
+		ID int64 `parquet:"id"`
+	}
+	type row struct {
+		ID  int64 `parquet:"id"`
+		Day int64 `parquet:"day"`
+	}
+	dir := tree(t, "old/day=1/a.parquet", parquetOf(t, row{7, 1}), "new/day=1/a.parquet", parquetOf(t, row{7, 2}),
+		"moved/day=2/a.parquet", parquetOf(t, row{7, 1}), "bare/day=1/a.parquet", parquetOf(t, bare{7}),
+		"old-csv/day=1/a.csv", "id,day\n7,1\n", "new-csv/day=1/a.csv", "id,day\n7,2\n")
+	expectAll(t, r, [][3]string{
+		{dir + "/old", dir + "/new", "different 1/1 changed=1 key=id day:1"},
+		{dir + "/old", dir + "/moved", "different 1/1 changed=1 key=id day (folder):1"},
+		{dir + "/old", dir + "/bare", "same 1/1"},
+		{dir + "/old-csv", dir + "/new-csv", "different 1/1 changed=1 key=id day:1"},
+	})
+	r.IgnoreColumns = []string{"day"}
+	expectAll(t, r, [][3]string{{dir + "/new", dir + "/moved", "same 1/1"}})
+	r.IgnoreColumns = nil
+}
+
+func TestAFolderHidesNoDifference(t *testing.T) { conformOnHiddenColumns(t, &runner{}) }
 
 // Records of all lengths meet the end of the reader's buffer at every place.
 func TestLongCSVIsSplitAlikeInBothDialects(t *testing.T) {

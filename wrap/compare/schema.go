@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sparklift/wrap/compare/data"
+	"sparklift/wrap/compare/files"
 )
 
 // alignment compares two schemas, and finds the columns and types on which the rows are compared.
@@ -91,7 +92,7 @@ func (a *alignment) alignFields(before, after data.Type, path string) [2]data.Ty
 }
 
 func (a *alignment) ignores(path string) bool {
-	if !containsFold(a.ignore, path) {
+	if !containsFold(a.ignore, path) && !containsFold(a.ignore, strings.TrimSuffix(path, files.FolderSuffix)) {
 		return false
 	}
 	a.ignored = append(a.ignored, path)

@@ -39,6 +39,9 @@ func (o Output) schemaSection() section {
 	s := section{Title: "Schema changes", Header: []string{"column", "change", "old", "new"}, SideBySide: true}
 	for _, c := range o.Schema {
 		row := []string{c.Column, c.Change, cmp.Or(c.OldType, "-"), cmp.Or(c.NewType, "-")}
+		if strings.TrimSpace(c.Column) != c.Column {
+			row[0] = strconv.Quote(c.Column) // or "id" and " id" would look alike
+		}
 		if c.NewName != "" {
 			row[2], row[3] = c.Column, c.NewName
 		}

@@ -55,6 +55,11 @@ func Open(ctx context.Context, sets [2]*files.Set, thorough bool) (*Pair, error)
 		} else if err := p.addParquet(ctx, side, set); err != nil {
 			return nil, err
 		}
+	}
+	if err := files.Unhide(sets, func(side int) (data.Type, error) { return p.types[side], nil }); err != nil {
+		return nil, err
+	}
+	for side, set := range sets {
 		if p.types[side].Kind != data.Void {
 			p.types[side] = set.WithPartitions(p.types[side])
 		}

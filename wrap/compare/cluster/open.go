@@ -57,7 +57,11 @@ func (s *Session) Open(sides [2]Side, maxPartitions int) (*Pair, error) {
 	if (p.format(0) == files.JSON) != (p.format(1) == files.JSON) {
 		return nil, errors.New("the Spark engine compares JSON lines only with JSON lines")
 	}
-	tables, err := text.Open([2]*files.Set{sides[0].Files, sides[1].Files}, false)
+	sets := [2]*files.Set{sides[0].Files, sides[1].Files}
+	tables, err := text.Open(sets, false)
+	if err == nil {
+		err = files.Unhide(sets, func(side int) (data.Type, error) { return p.storedColumns(side, tables[side]) })
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +69,7 @@ func (s *Session) Open(sides [2]Side, maxPartitions int) (*Pair, error) {
 		if side.Files == nil || side.Files.Format.IsTable() {
 			err = p.loadTable(i, maxPartitions)
 		} else {
-			err = p.loadFiles(i, tables[i])
+			err = p.loadFiles(i, side.Files, tables[i])
 		}
 		if err != nil {
 			return nil, err
@@ -114,8 +118,21 @@ func (p *Pair) load(i int, r request) error {
 	return err
 }
 
-func (p *Pair) loadFiles(i int, table *text.Table) error {
-	set := p.sides[i].Files
+// storedColumns returns the columns in a side's files, without those of its folders.
+func (p *Pair) storedColumns(side int, table *text.Table) (data.Type, error) {
+	if table != nil {
+		return table.Type, nil
+	}
+	flat := *p.sides[side].Files
+	flat.Files = slices.Clone(flat.Files)
+	for i := range flat.Files {
+		flat.Files[i].Partition = nil
+	}
+	err := p.loadFiles(side, &flat, nil)
+	return p.types[side], err
+}
+
+func (p *Pair) loadFiles(i int, set *files.Set, table *text.Table) error {
 	filled := slices.DeleteFunc(slices.Clone(set.Files), func(f files.File) bool { return f.Size == 0 })
 	if table != nil && table.Note != "" {
 		p.notes = append(p.notes, table.Note)

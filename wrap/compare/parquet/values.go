@@ -3,6 +3,7 @@ package parquet
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"math"
 	"sync"
 
@@ -106,12 +107,12 @@ func (d *decoder) interpret(cells []data.Cell, payloads [][]byte) error {
 	case l.Kind == data.Date:
 		return rebase(cells, firstGregorianDay, d.calendar.day)
 	case l.Kind == data.Timestamp || l.Kind == data.LocalTimestamp:
-		toMicros(cells, l)
-		if l.Kind == data.Timestamp {
-			return rebase(cells, firstSharedMicros, func(micros int64) (int64, error) {
-				return d.calendar.instant(micros, l.physical == format.Int96)
-			})
+		if err := toMicros(cells, l); err != nil || l.Kind == data.LocalTimestamp {
+			return err
 		}
+		return rebase(cells, firstSharedMicros, func(micros int64) (int64, error) {
+			return d.calendar.instant(micros, l.physical == format.Int96)
+		})
 	case l.unsigned && l.Kind == data.Decimal:
 		for i, cell := range cells {
 			if int64(cell.Lo) >= 0 {
@@ -126,10 +127,13 @@ func (d *decoder) interpret(cells []data.Cell, payloads [][]byte) error {
 	return nil
 }
 
-func toMicros(cells []data.Cell, l *leaf) {
+func toMicros(cells []data.Cell, l *leaf) error {
 	switch l.nanos {
 	case 1e6:
 		for i := range cells {
+			if millis := int64(cells[i].Lo); millis > math.MaxInt64/1000 || millis < math.MinInt64/1000 {
+				return fmt.Errorf("the timestamp of %d milliseconds is beyond what Spark can hold", millis)
+			}
 			cells[i].Lo *= 1000
 		}
 	case 1:
@@ -137,6 +141,7 @@ func toMicros(cells []data.Cell, l *leaf) {
 			cells[i] = timestampCell(l.tag, 0, int64(cells[i].Lo))
 		}
 	}
+	return nil
 }
 
 func rebase(cells []data.Cell, below int64, convert func(int64) (int64, error)) error {

@@ -3,8 +3,12 @@ package text
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/valyala/fastjson"
 
@@ -38,14 +42,51 @@ func NewJSONRows(all, want data.Type) *JSONRows {
 func isBlank(line []byte) bool { return len(bytes.TrimSpace(line)) == 0 }
 
 func parseObject(parser *fastjson.Parser, line []byte) (*fastjson.Object, error) {
-	value, err := parser.ParseBytes(line)
-	if err == nil && bytes.IndexByte(line, '\\') >= 0 {
+	var err error
+	if bytes.IndexByte(line, '\\') >= 0 {
 		err = fastjson.ValidateBytes(line) // the parser lets a bad escape through
+		line = spellLoneSurrogates(line)
+	}
+	var value *fastjson.Value
+	if err == nil {
+		value, err = parser.ParseBytes(line)
 	}
 	if err != nil || value.Type() != fastjson.TypeObject {
 		return nil, errors.New("this is not one whole JSON object, as each line must be; --input-format text compares the lines as they are")
 	}
 	return value.Object()
+}
+
+// spellLoneSurrogates writes each escaped half of a character, as in text that was cut within an emoji, in UTF-8's way.
+// The parser would make one character of it and of whatever escape follows.
+func spellLoneSurrogates(line []byte) []byte {
+	const width = len(`\u0000`)
+	escaped := func(at int) rune {
+		var code [2]byte
+		if at+width <= len(line) && line[at] == '\\' && line[at+1] == 'u' {
+			_, _ = hex.Decode(code[:], line[at+2:at+width]) // the line is validated as well
+		}
+		return rune(binary.BigEndian.Uint16(code[:]))
+	}
+	var out []byte
+	copied := 0
+	for at := 0; at < len(line); at++ {
+		if line[at] != '\\' {
+			continue
+		}
+		switch r := escaped(at); {
+		case !utf16.IsSurrogate(r):
+			at++
+		case utf16.DecodeRune(r, escaped(at+width)) != utf8.RuneError:
+			at += 2*width - 1
+		default:
+			out, copied = append(append(out, line[copied:at]...), 0xed, 0x80|byte(r>>6&0x3f), 0x80|byte(r&0x3f)), at+width
+		}
+	}
+	if out == nil {
+		return line
+	}
+	return append(out, line[copied:]...)
 }
 
 // Read gives each of want's values in a line to visit.
