@@ -248,7 +248,8 @@ func (b *breakFinder) isSuppliedImplicitly(ref *syntax.Node) bool {
 		return false
 	}
 	return slices.ContainsFunc(b.File.All(syntax.Import), func(imported *syntax.Node) bool {
-		return strings.Contains(imported.Path, ".sql.classic.C") && b.To.Major > 3 && syntax.IsOneOf(ref.Name, "expr sqlContext queryExecution udtf")
+		converts := strings.Contains(imported.Path, ".sql.classic.C") || strings.Contains(imported.Path, "Classic") && strings.Contains(imported.Path, "Conversions")
+		return converts && b.To.Major > 3 && syntax.IsOneOf(ref.Name, "expr sqlContext queryExecution udtf")
 	}) || slices.ContainsFunc(b.File.All(syntax.Func), func(method *syntax.Node) bool {
 		class := method.Scope()
 		return method.Name == ref.Name && class.Is(syntax.Class) && bytes.Contains(b.Text[class.Start:max(class.Start, class.NameSpan.Start)], []byte("implicit"))

@@ -17,7 +17,7 @@ func TestRulesSurviveDamage(t *testing.T) {
 	checkers := map[string]*lint.Checker{}
 	eachArchive(t, func(_ string, _ *txtar.Archive, fixtures []fixture) {
 		for _, f := range fixtures {
-			target := f.migration.To.String()
+			target := f.migration.From.String() + f.migration.To.String()
 			if checkers[target] == nil {
 				checkers[target] = &lint.Checker{Rules: All(), Migration: f.migration}
 			}

@@ -82,7 +82,7 @@ func TestFixturesOnRealSpark(t *testing.T) {
 // runPrograms compiles each program into a package of its own, and runs them all in one JVM.
 func runPrograms(t *testing.T, line string, programs []program) map[string]string {
 	spark, dir := testenv.SparkOf(t, line), t.TempDir()
-	if line != "2.4" && os.Getenv("SPARKLIFT_TEST") == "all" {
+	if (line == "3.5" || line == "4.1") && os.Getenv("SPARKLIFT_TEST") == "all" {
 		spark.Python = filepath.Join(testenv.Tool(t, "pandas-2"), "bin", "python")
 	}
 	files := map[string][]string{}

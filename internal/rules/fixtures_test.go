@@ -17,7 +17,7 @@ import (
 	"sparklift/internal/spark"
 )
 
-// fixture is one file of testdata/code/RULE.txtar, named TARGET/FILE. Comments such as "want error fix"
+// fixture is one file of testdata/code/RULE.txtar, named TARGET/FILE or FROM-TARGET/FILE. Comments such as "want error fix"
 // stand on the lines of its findings, and TARGET/FILE.fixed is what all fixes make of it.
 type fixture struct {
 	rule, name string
@@ -51,10 +51,11 @@ func eachArchive(t *testing.T, visit func(file string, archive *txtar.Archive, f
 		}
 		var fixtures []fixture
 		for _, part := range archive.Files {
-			migration := spark.Migration{From: spark.V(2, 4), To: spark.MustParseVersion(path.Dir(part.Name))}
-			if migration.To.Major > 3 {
-				migration.From = spark.V(3, 5)
+			from, to, hasBoth := strings.Cut(path.Dir(part.Name), "-")
+			if !hasBoth {
+				from, to = map[string]string{"3.5": "2.4", "4.1": "3.5"}[from], from
 			}
+			migration := spark.Migration{From: spark.MustParseVersion(from), To: spark.MustParseVersion(to)}
 			if !strings.HasSuffix(part.Name, ".fixed") {
 				fixtures = append(fixtures, fixture{strings.TrimSuffix(filepath.Base(file), ".txtar"), part.Name, migration, part.Data})
 			}

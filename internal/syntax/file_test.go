@@ -27,6 +27,8 @@ func TestTypeOf(t *testing.T) {
 		{source.Scala, scalaHead + `def f(it: DataFrame) = { val it = 1 + 2 * 3; it }`, "Integer"},
 		{source.Scala, scalaHead + "/* val it = 1 /* nested */ */\nval it = \"\"\"/* \\\"\"\"\nit", "String"},
 		{source.Scala, `val it = sc.textFile("a"); it`, "guessed RDD<String>"},
+		{source.Scala, scalaHead + `def f(d: DataFrame) = { val (n, it) = (1, d.first); it }`, "Row"},
+		{source.Python, pythonHead + "n, it = 1, SparkSession.builder.getOrCreate()\nit", "SparkSession"},
 		{source.Java, `import org.apache.spark.sql.*; class A { Dataset<Row> d; void f() { this.d.javaRDD().foreach(it -> it.size()); } }`, "Row"},
 		{source.Python, pythonHead + "def make():\n    return SparkSession.builder.getOrCreate()\nit = make().range(1).toPandas()\nit", ""},
 		{source.Python, pythonHead + "def use(it):\n    it.show()\nuse(SparkSession.builder.getOrCreate().sql('a'))", "DataFrame"},

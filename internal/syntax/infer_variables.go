@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -33,13 +34,20 @@ func (f *File) typeOfVariable(v *Node) Type {
 	return Type{}
 }
 
-// typeOfPatternVariable knows the variables of loops, and of case clauses that take a tuple apart.
+// typeOfPatternVariable knows the variables of loops, and those that take a tuple apart.
 func (f *File) typeOfPatternVariable(v *Node) Type {
 	holder := v.Parent
 	switch {
 	case holder.Grammar == "tuple_pattern" && f.Language == source.Scala:
 		if whole := f.typeOfPatternVariable(holder); strings.HasPrefix(whole.Name, "scala.Tuple") {
 			return whole.Arg(slices.Index(holder.Args, v)).guessedIf(whole.Guessed)
+		}
+	case holder.Grammar == "pattern_definition":
+		return f.TypeOf(cmp.Or(holder.Type, holder.Value))
+	case holder.Grammar == "pattern_list" && holder.Parent.Is(Assign):
+		values := holder.Parent.Value.Bare()
+		if values.Is(List) && len(values.Args) == len(holder.Args) && !slices.ContainsFunc(values.Args, func(n *Node) bool { return n.Name == "*" && n.Is(Unary) }) {
+			return f.TypeOf(values.Args[slices.Index(holder.Args, v)])
 		}
 	case holder.Grammar == "case_clause" && holder.Parent.Is(Lambda):
 		return f.parameterOfFunction(holder.Parent, 0)

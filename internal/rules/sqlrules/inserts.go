@@ -22,14 +22,15 @@ var insertCast = rule{
 		for _, clause := range p.inserts() {
 			insertion := p.InsertionOf(clause)
 			columns, rows := insertedColumns(p, insertion, clause), insertedRows(clause)
-			settled := len(rows) > 0
+			made := p.Definition(insertion.Table, clause.Start)
+			settled, casts := len(rows) > 0, made != nil && made.Format() == "delta"
 			for _, row := range rows {
 				if len(row) != len(columns) {
 					settled = false
 					continue
 				}
 				for i, value := range row {
-					settled = checkStored(p, value.Unaliased(), columns[i].Type) && settled
+					settled = checkStored(p, value.Unaliased(), columns[i].Type, casts) && settled
 				}
 			}
 			if !settled && insertion.Table != "" {
@@ -66,7 +67,8 @@ func insertedRows(clause *sql.Node) (rows [][]*sql.Node) {
 }
 
 // checkStored reports a value that its column refuses, and returns whether that could be told.
-func checkStored(p *pass, value *sql.Node, column sql.Type) bool {
+// A table that casts for itself, as Delta's do, refuses no type.
+func checkStored(p *pass, value *sql.Node, column sql.Type, casts bool) bool {
 	from, to := p.FamilyOf(value), column.Family
 	number, literal := value.Float()
 	switch {
@@ -77,6 +79,8 @@ func checkStored(p *pass, value *sql.Node, column sql.Type) bool {
 	case from == to || from == sql.Null || to == sql.Text && !from.Complex() || from.Datetime() && to.Datetime():
 	case from.Numeric() && to.Numeric():
 		return literal || from < to && to != sql.Decimal
+	case casts:
+		return false
 	default:
 		f := finding{at: value, severity: lint.Error, message: "INSERT refuses a " + from.String() + " for a " + to.String() + " column", remedy: "Check the order of the columns, then cast the value."}
 		if !to.Complex() && !from.Complex() {

@@ -10,6 +10,7 @@ from pyspark.sql import SparkSession
 spark = SparkSession.builder.getOrCreate()
 spark.sparkContext.setLogLevel("OFF")
 results = {}
+settings = dict(spark.sql("SET").collect())
 for name in sys.argv[1:]:
     try:
         if name.endswith(".py"):
@@ -20,5 +21,10 @@ for name in sys.argv[1:]:
         results[name] = f"gives {result}"
     except Exception as error:
         results[name] = f"throws {type(error).__name__}: {str(error)[:400]}"
+    for key, value in spark.sql("SET").collect():  # one fixture's settings are not the next one's
+        if key not in settings:
+            spark.conf.unset(key)
+        elif value != settings[key]:
+            spark.conf.set(key, settings[key])
 with open("results.json", "w") as file:
     json.dump(results, file)

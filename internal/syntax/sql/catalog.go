@@ -69,15 +69,22 @@ func (s *Script) TableColumns(made *Statement) (columns []Attribute) {
 	for _, list := range []Tokens{made.Rest.Inside(0), made.Rest.Inside(made.Rest.After("partitioned", "by"))} {
 		for entry := range list.Entries() {
 			name, next := entry.NameAt(0)
-			if next != 1 || entry[0].Kind == HoleToken {
+			if next != 1 || entry[0].Kind == HoleToken || entry.Are(1, "(") { // such as Iceberg's days(ts)
 				return nil
 			}
 			column := Attribute{name, ParseType(entry.At(1).Text)}
 			if entry.IsAny(2, "(", "<") {
 				column.Type = ParseType(typeText(entry[1:min(len(entry), 8)]))
 			}
-			// A partition column that is only named moves to the end.
+			// A partition column that is only named moves to the end, unless the table's format keeps its own schema.
 			if i := slices.IndexFunc(columns, func(c Attribute) bool { return len(entry) == 1 && c.Name == name }); i >= 0 {
+				switch made.Format() {
+				case "delta", "iceberg":
+					continue
+				case "", "hive", "parquet", "orc", "csv", "json", "avro", "text", "textfile", "sequencefile", "rcfile":
+				default:
+					return nil
+				}
 				column = columns[i]
 				columns = slices.Delete(columns, i, i+1)
 			}
