@@ -8,6 +8,7 @@ import (
 	"sparklift/internal/lint"
 	"sparklift/internal/source"
 	"sparklift/internal/spark"
+	"sparklift/internal/syntax"
 )
 
 var unbundledLibrary = &lint.Rule{
@@ -20,6 +21,7 @@ var unbundledLibrary = &lint.Rule{
 		return append(spark.BreakWords(audienceOf(language), m.To), adviceWords(m, language, spark.LeftJDK)...)
 	},
 	Run: func(p *lint.Pass) {
+		reported := map[string]bool{}
 		for _, use := range brokenUses(p) {
 			f := lint.Finding{Span: use.span(p), Remedy: cmp.Or(use.Remedy, "Declare the dependency, or do without it.")}
 			switch {
@@ -30,8 +32,11 @@ var unbundledLibrary = &lint.Rule{
 			default:
 				continue
 			}
-			f.Fix = fixFor(p, use)
-			p.Report(f)
+			// Generated code spells a package out thousands of times, and one dependency mends them all.
+			if f.Fix = fixFor(p, use); f.Fix != nil || use.node.Is(syntax.Import) || !reported[f.Message] {
+				p.Report(f)
+			}
+			reported[f.Message] = true
 		}
 	},
 }
