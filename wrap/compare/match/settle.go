@@ -175,7 +175,7 @@ func (s *settler) overflow() {
 		return
 	}
 	if s.crowd == nil {
-		s.crowd = s.newStore(0)
+		s.crowd = spill.New(s.ctx, s.TempDir, s.Memory/4, 0) // each worker may have one for each axis
 		s.crowdWriter = s.crowd.Writer()
 	}
 	var floats []byte

@@ -52,21 +52,24 @@ func (r *Reader) Sorted(s *Store, part int, visit Visitor) error {
 	return runs.merge(s, visit)
 }
 
-// loadSome loads as many blocks as the store's limit allows, and returns the others.
+// loadSome loads blocks until they and their entries reach the store's limit, and returns the others.
 func (r *Reader) loadSome(s *Store, blocks []block) (rest []block, err error) {
-	count, size := 1, int(blocks[0].size)
-	for ; count < len(blocks) && size+int(blocks[count].size) <= s.limit; count++ {
-		size += int(blocks[count].size)
+	size := 0
+	for i := 0; i < len(blocks) && size < s.limit; i++ {
+		size += int(blocks[i].size)
 	}
-	if r.items = r.items[:0]; cap(r.items) < size {
+	if r.items, r.entries = r.items[:0], r.entries[:0]; cap(r.items) < size {
 		r.items = make([]byte, 0, size+size/8)
 	}
-	for _, b := range blocks[:count] {
-		if r.items, err = s.load(r.items, b); err != nil {
+	for len(blocks) > 0 && len(r.items)+bytesPerEntry*len(r.entries) < s.limit {
+		start := len(r.items)
+		if r.items, err = s.load(r.items, blocks[0]); err != nil {
 			return nil, err
 		}
+		r.enter(start)
+		blocks = blocks[1:]
 	}
-	return blocks[count:], nil
+	return blocks, nil
 }
 
 // run is sorted blocks, and the first of their items that has not been given.

@@ -10,6 +10,8 @@ import (
 
 const (
 	keyBytes = 8
+	// bytesPerEntry counts its spare too.
+	bytesPerEntry = 32
 	// fewEntries are compared rather than dealt, and so is what is left after mostDeals.
 	fewEntries = 24
 	mostDeals  = 12
@@ -42,13 +44,16 @@ func keyAt(item []byte, depth int) uint64 {
 	return binary.BigEndian.Uint64(padded[:])
 }
 
-// inOrder visits the items.
-func (s *sorter) inOrder(visit func(item []byte) error) error {
-	s.entries = s.entries[:0]
-	for rest := s.items; len(rest) > 0; {
+// enter adds entries for the items from start on.
+func (s *sorter) enter(start int) {
+	for rest := s.items[start:]; len(rest) > 0; {
 		item, after := cutItem(rest)
 		s.entries, rest = append(s.entries, entry{keyAt(item, 0), uint32(len(s.items) - len(after) - len(item)), uint32(len(item))}), after
 	}
+}
+
+// inOrder visits the items.
+func (s *sorter) inOrder(visit func(item []byte) error) error {
 	s.spare = slices.Grow(s.spare[:0], len(s.entries))[:len(s.entries)]
 	return s.sort(s.entries, 0, visit)
 }

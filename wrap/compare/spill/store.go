@@ -53,7 +53,7 @@ var packings = sync.Pool{New: func() any { return new([]byte) }}
 // An empty dir is the system's. Reading fails once ctx is done.
 func New(ctx context.Context, dir string, limit int, expected int64) *Store {
 	partBits := min(mostPartBits, max(leastPartBits, bits.Len64(uint64(expected/partBytes))))
-	return &Store{ctx: ctx, dir: dir, limit: limit, partBits: partBits, parts: make([][]block, 1<<partBits)}
+	return &Store{ctx: ctx, dir: dir, limit: max(1, limit), partBits: partBits, parts: make([][]block, 1<<partBits)}
 }
 
 // Parts returns how many parts there are. Records with one hash are in one part, so parts can be worked on side by side.
