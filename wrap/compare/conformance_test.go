@@ -137,6 +137,19 @@ func TestSparkEngineSeesBehindFolders(t *testing.T) {
 	conformOnHiddenColumns(t, sparkRunner(t, "3.5"))
 }
 
+// Each of the eight partitions has a whole sample's worth of rows, and the driver may take only one such.
+func TestASampleIsChosenOnTheCluster(t *testing.T) {
+	testenv.Full(t)
+	var sides [2]strings.Builder
+	for i := range 160_000 {
+		fmt.Fprintf(&sides[i%2], "%d,%d\n", i/2, i%2)
+	}
+	dir, r := tree(t, "old.csv", sides[0].String(), "new.csv", sides[1].String()), sparkRunner(t, "3.5")
+	r.mostFetched = 1
+	r.Spark.Args = append(r.Spark.Args, "--conf", "spark.sql.shuffle.partitions=8", "--conf", "spark.sql.adaptive.enabled=false", "--conf", "spark.driver.maxResultSize=6m")
+	expectAll(t, r, [][3]string{{dir + "/old.csv", dir + "/new.csv", "different 80000/80000 changed=80000 key=_c0 _c1:80000"}})
+}
+
 func TestAnInterruptLeavesNoDriverBehind(t *testing.T) {
 	testenv.Full(t)
 	r, side := sparkRunner(t, "3.5"), Source{Path: tree(t, "a.txt", "a\n")}

@@ -217,7 +217,9 @@ func (c counting) fetchSample(view string, s size) (*match.Result, error) {
 		return nil, err
 	}
 	limit := max(100, min(sampleRows, fetchBytes/(s.bytes/s.distinct+1)))
-	r, err := c.fetch(sql(fmt.Sprintf("SELECT n, binary(r) bytes FROM %s ORDER BY xxhash64(%s), r LIMIT %d", view, anchor, limit)), false)
+	query := sql(fmt.Sprintf("SELECT n, binary(r) bytes FROM %s ORDER BY xxhash64(%s), r LIMIT %d", view, anchor, limit))
+	query["stream"] = true // collecting would bring the driver the first rows of every partition
+	r, err := c.fetch(query, false)
 	if err != nil {
 		return nil, err
 	}
