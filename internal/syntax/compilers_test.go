@@ -17,14 +17,14 @@ import (
 
 // TestParsersAgreeWithTheCompilers holds that what a language's own parser accepts has no damage,
 // and that the names, selections, calls and operations that it finds have the same extent here.
-// SPARKLIFT_BENCH_TREE adds a folder of code.
+// SPARKLIFT_CORPUS adds a folder of code.
 func TestParsersAgreeWithTheCompilers(t *testing.T) {
 	spark, classes := testenv.SparkOf(t, "3.5"), t.TempDir()
 	if out, err := spark.Scalac("-nowarn", "-d", classes, "testdata/Outline.scala").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	java := filepath.Join(spark.JavaHome, "bin", "java")
-	folders := []string{"testdata", testenv.Fixture(""), filepath.Join(testenv.Root(), "wrap"), filepath.Join(spark.Home, "sql"), os.Getenv("SPARKLIFT_BENCH_TREE")}
+	folders := []string{"testdata", testenv.Fixture(""), filepath.Join(testenv.Root(), "wrap"), filepath.Join(spark.Home, "sql"), os.Getenv("SPARKLIFT_CORPUS")}
 	for extension, outliner := range map[string]*exec.Cmd{
 		".py":    exec.Command(spark.Python, "-W", "ignore", "testdata/outline.py"),
 		".java":  exec.Command(java, "testdata/Outline.java"),

@@ -60,7 +60,7 @@ func (h history) clauses(b breakage, audience byte, ways map[string]map[string]b
 	reach := append(slices.Collect(maps.Keys(ways[owner])), simpleName(owner))
 	switch isPackage := slices.ContainsFunc(h, func(a *api) bool { return a.packages[b.name] != "" }); {
 	case !isSpark(b.name) && isPackage:
-		return []string{name + " " + b.name + "."}
+		return []string{name + " " + b.name}
 	case !isSpark(b.name) && !isUnder(b.name, "scala"):
 		reach = []string{owner + "."}
 	case isPython(b.name) && slices.ContainsFunc(h, func(a *api) bool { return a.aliases[b.name] != "" }) && strings.Count(owner, ".") > 1:
