@@ -30,6 +30,7 @@ type load struct {
 }
 
 // TestCommands times the commands on a small input, a large one and ten times that. BENCH=Commands/notebook picks a load.
+// The largest runs once, so for jars it shows a first check, and the others a remembered one.
 func TestCommands(t *testing.T) {
 	builds := []string{"check", "build bump --diff", "build plugins --diff", "upgrade --diff"}
 	for _, l := range []load{
