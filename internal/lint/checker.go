@@ -141,7 +141,9 @@ func (c *Checker) filter(language source.Language, m spark.Migration) *wordFilte
 			filter := &wordFilter{}
 			for i, rule := range c.Rules {
 				if language.In(rule.Languages) && rule.Words != nil {
-					for _, words := range rule.Words(m, language) {
+					clauses := rule.Words(m, language)
+					filter.clauses = slices.Grow(filter.clauses, len(clauses))
+					for _, words := range clauses {
 						filter.add(words, i)
 					}
 				}

@@ -27,7 +27,7 @@ var unbundledLibrary = &lint.Rule{
 			switch {
 			case use.Change == spark.LeftJDK:
 				f.Message = use.Break.Name + " is missing or closed on the Javas after 8"
-			case use.isUnbundled() && (p.Project.Declares == nil || !p.Project.Declares(p.Path, use.artifact())):
+			case use.isUnbundled() && !isDeclared(p, use.artifact()):
 				f.Message = fmt.Sprintf("%s (from %s) is not shipped since Spark %s", use.Break.Name, use.artifact(), use.Break.Since)
 			default:
 				continue
@@ -39,6 +39,10 @@ var unbundledLibrary = &lint.Rule{
 			reported[f.Message] = true
 		}
 	},
+}
+
+func isDeclared(p *lint.Pass, artifact string) bool {
+	return p.Project.Declares != nil && lint.Shared(p, "declares "+artifact, func() bool { return p.Project.Declares(p.Path, artifact) })
 }
 
 // isUnbundled reports whether users can get the name back by declaring a dependency.

@@ -23,6 +23,9 @@ type File struct {
 	*storage
 	// spelled holds the names that Spell has given away, since fixes are applied together.
 	spelled map[string]string
+
+	lastUndeclared *Node
+	lastOwner      Type
 }
 
 // bytesPerToken is about what real code has.
@@ -82,7 +85,7 @@ func (f *File) link(n, scope *Node, depth int) {
 		if n.Name == "_" && f.Language == source.Scala { // it binds nothing, and a later _ is a placeholder
 			break
 		}
-		f.declared.add(scopedName{scope, n.Name}, n)
+		f.declare(scope, n)
 	}
 	if f.Language == source.Python && n.Kind == Assign && n.Target.Is(Select) && n.Target.Target.Dotted() == "self" {
 		f.attributes.add(scopedName{n.Enclosing(Class), n.Target.Name}, n)

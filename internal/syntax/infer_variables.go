@@ -26,7 +26,7 @@ func (f *File) typeOfVariable(v *Node) Type {
 		return t
 	}
 	// "model = None" only makes room for what a branch or function assigns later.
-	for _, other := range f.declared.get(scopedName{v.Scope(), v.Name}) {
+	for _, other := range f.declaredIn(v.Scope(), v.Name) {
 		if t := f.TypeOf(other); t.Known() {
 			return t.guessedIf(true)
 		}

@@ -58,6 +58,8 @@ const (
 type Node struct {
 	Kind  Kind
 	Flags Flags
+	// declares has the nameBit of each name that a scope declares.
+	declares uint16
 	// typeSlot is 1 more than the index of the node's type among the file's, or 0.
 	typeSlot int32
 	edit.Span

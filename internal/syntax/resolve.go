@@ -33,7 +33,11 @@ func (f *File) MemberOf(ref *Node) (owner Type, name string) {
 	declaration := f.Lookup(ref.Name, ref)
 	switch {
 	case declaration == nil:
-		return f.undeclaredOwner(ref), ref.Name
+		if f.lastUndeclared != ref { // its owner, name and type are asked for in a row
+			owner := f.undeclaredOwner(ref)
+			f.lastUndeclared, f.lastOwner = ref, owner
+		}
+		return f.lastOwner, ref.Name
 	case declaration.Kind != Import || declaration.Has(Module) || !strings.Contains(declaration.Path, "."):
 		return Type{}, ref.Name
 	}
@@ -74,7 +78,7 @@ func (f *File) undeclaredOwner(ref *Node) Type {
 				return owner
 			}
 		}
-		for _, wildcard := range slices.Backward(f.declared.get(scopedName{scope, "*"})) {
+		for _, wildcard := range slices.Backward(f.declaredIn(scope, "*")) {
 			if wildcard.Start >= ref.Start && scope.Parent != nil || f.Language == source.Scala && wildcard.End > ref.Start {
 				continue
 			}

@@ -13,6 +13,26 @@ type scopedName struct {
 	name  string
 }
 
+// nameBit spares most scopes a look into the map: they declare few names, and seldom a wildcard.
+func nameBit(name string) uint16 {
+	if name == "" || name == "*" {
+		return 1
+	}
+	return 2 << ((uint(len(name)) + uint(name[0])) % 15)
+}
+
+func (f *File) declare(scope, n *Node) {
+	scope.declares |= nameBit(n.Name)
+	f.declared.add(scopedName{scope, n.Name}, n)
+}
+
+func (f *File) declaredIn(scope *Node, name string) []*Node {
+	if scope == nil || scope.declares&nameBit(name) == 0 {
+		return nil
+	}
+	return f.declared.get(scopedName{scope, name})
+}
+
 func (n *Node) isScope() bool {
 	return n.Kind == Block || n.Kind == Class || n.Kind == Func || n.Kind == Lambda
 }
@@ -46,7 +66,7 @@ func (f *File) Lookup(name string, from *Node) *Node {
 		var found *Node
 		switch {
 		case scope.Kind != Class:
-			found = f.choose(f.declared.get(scopedName{scope, name}), from, deferred)
+			found = f.choose(f.declaredIn(scope, name), from, deferred)
 		case scope.listsAsSupertype(from):
 		case f.Language != source.Python || !deferred:
 			found = f.localMember(scope, name, from, map[*Node]bool{})
@@ -64,7 +84,7 @@ func (f *File) Lookup(name string, from *Node) *Node {
 
 // importedFromObject finds a name that "import Helpers._" takes from an object of this file.
 func (f *File) importedFromObject(scope *Node, name string, from *Node) *Node {
-	for _, wildcard := range f.declared.get(scopedName{scope, "*"}) {
+	for _, wildcard := range f.declaredIn(scope, "*") {
 		if wildcard.Kind == Import && wildcard.End <= from.Start && !isRootPackage(strings.SplitN(wildcard.Path, ".", 2)[0]) {
 			if object := f.TypeOfPath(wildcard.Path, wildcard).Class; object != nil {
 				if found := f.localMember(object, name, from, map[*Node]bool{}); found != nil {
@@ -116,7 +136,7 @@ func (f *File) localMember(class *Node, name string, from *Node, visited map[*No
 		return nil
 	}
 	visited[class] = true
-	if found := f.choose(f.declared.get(scopedName{class, name}), from, true); found != nil {
+	if found := f.choose(f.declaredIn(class, name), from, true); found != nil {
 		return found
 	}
 	for _, supertype := range class.Args {
@@ -169,7 +189,7 @@ func (f *File) reaches(declaration, use *Node) bool {
 	if slices.ContainsFunc(f.named.get(declaration.Name), func(ref *Node) bool { return ref.IsAssigned() && f.DeclarationOf(ref) == declaration }) {
 		return false
 	}
-	if f.Language != source.Python || len(f.declared.get(scopedName{declaration.Scope(), declaration.Name})) == 1 {
+	if f.Language != source.Python || len(f.declaredIn(declaration.Scope(), declaration.Name)) == 1 {
 		return true
 	}
 	// Of several assignments, the last one is certain if the use follows it in a straight line.
