@@ -133,10 +133,6 @@ func Unreadable(path string, err error) Result {
 	return Result{Problems: []Problem{{path, err.Error()}}}
 }
 
-// headroom spaces out collections, which would come after every few files since little outlives one.
-// The collector counts it as live, but the system never has to supply it.
-var headroom = sync.OnceValue(func() []byte { return make([]byte, 24<<20) })
-
 // Parallel does work on every core, and returns the merged, sorted result.
 func Parallel[T any](ctx context.Context, items iter.Seq[T], work func(T) Result) (Result, error) {
 	var (
@@ -144,7 +140,6 @@ func Parallel[T any](ctx context.Context, items iter.Seq[T], work func(T) Result
 		mu      sync.Mutex
 		workers sync.WaitGroup
 	)
-	headroom()
 	queue := make(chan T, 256)
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {

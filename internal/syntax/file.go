@@ -51,7 +51,7 @@ func Parse(language source.Language, text []byte) (file *File, err error) {
 		scan, parse = scanPython, parsePython
 	}
 	file = &File{Language: language, Text: text, storage: idleStorage.Get().(*storage), spelled: map[string]string{}}
-	s := &scanner{text: string(text), next: scan, tokens: slices.Grow(file.tokens, len(text)/bytesPerToken)}
+	s := &scanner{text: withPlainBlanks(string(text)), next: scan, tokens: slices.Grow(file.tokens, len(text)/bytesPerToken)}
 	s.scan()
 	file.tokens, file.Comments = s.tokens, s.comments
 	read := parse(s, file.storage)

@@ -25,7 +25,8 @@ func TestEveryFormParsesHoweverItIsSaved(t *testing.T) {
 	for _, path := range paths {
 		text, _ := os.ReadFile(path)
 		clean := mustParse(t, source.LanguageOf(path), string(text))
-		for _, code := range []string{string(text), edit.BOM + strings.ReplaceAll(string(text), "\n", "\r\n"), strings.TrimSpace(string(text))} {
+		for _, code := range []string{string(text), edit.BOM + strings.ReplaceAll(string(text), "\n", "\r\n"), strings.TrimSpace(string(text)),
+			strings.ReplaceAll(string(text), " ", "\u00a0")} {
 			file := mustParse(t, source.LanguageOf(path), code)
 			for _, damage := range file.Damage {
 				t.Errorf("%s: damage before %.40q", path, code[damage.End:])

@@ -48,7 +48,7 @@ func scanScala(s *scanner) {
 }
 
 func (s *scanner) scalaLineBreak() {
-	isBlank := s.breaks > 0 && s.lineStart >= 0 && strings.TrimSpace(s.text[s.lineStart:s.at]) == ""
+	isBlank := s.breaks > 0 && s.lineStart >= 0 && strings.Trim(s.text[s.lineStart:s.at], " \t\r\f\x00") == ""
 	if s.breaks = max(s.breaks, 1); isBlank {
 		s.breaks = 2
 	}
@@ -165,7 +165,7 @@ func (s *scanner) scalaCharacterOrSymbol() {
 	start, next := s.at, s.byteAt(s.at+1)
 	_, width := utf8.DecodeRuneInString(s.text[s.at+1:])
 	switch {
-	case next == '\\':
+	case next == '\\' || s.sees("' \x00'"):
 		s.quoted(tokenQuoted, start, "'", `\`, s.escape)
 		return
 	case s.byteAt(s.at+1+width) == '\'' && next != '\n':
@@ -183,7 +183,7 @@ func (s *scanner) scalaCharacterOrSymbol() {
 // scalaXML scans an XML literal, if one starts here and ends somewhere.
 func (s *scanner) scalaXML() bool {
 	next := s.byteAt(s.at + 1)
-	if s.noXML || s.at == 0 || !strings.Contains(" \t\n({>", s.text[s.at-1:s.at]) || (!isLetter(next) || next == '$') && next != '!' && next != '?' {
+	if s.noXML || s.at == 0 || !strings.Contains(" \x00\t\n({>", s.text[s.at-1:s.at]) || (!isLetter(next) || next == '$') && next != '!' && next != '?' {
 		return false
 	}
 	before := *s

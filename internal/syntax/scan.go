@@ -52,6 +52,9 @@ type scanner struct {
 	noXML     bool
 }
 
+// withPlainBlanks replaces the no-break spaces that web pages leave in pasted code, and moves nothing.
+func withPlainBlanks(text string) string { return strings.ReplaceAll(text, "\u00a0", " \x00") }
+
 func (s *scanner) scan() {
 	s.at = len(s.text) - len(strings.TrimPrefix(s.text, edit.BOM))
 	if s.lineStart = s.at; s.sees("#!") {
@@ -97,6 +100,7 @@ func columnAfter(blanks string) (column int32) {
 		switch blanks[i] {
 		case '\t':
 			column += 8 - column%8
+		case 0: // a no-break space's second byte
 		case '\f':
 			column = 0
 		default:

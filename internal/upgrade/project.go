@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"sparklift/build"
 	"sparklift/hook"
@@ -36,8 +37,13 @@ type Project struct {
 	selection Selection
 }
 
+// headroom spaces out collections, which would come after every few files since little outlives one.
+// The collector counts it as live, but the system never has to supply it, if it is made before the heap is used.
+var headroom = sync.OnceValue(func() []byte { return make([]byte, 24<<20) })
+
 // Open reads what the configuration and the nearest build say about the code in dir. Its work does not grow with the project.
 func Open(dir string, cfg *config.Config, selection Selection) (*Project, error) {
+	headroom()
 	if _, err := rules.Choose(nil, cfg.Check.Ignore); err != nil {
 		return nil, fmt.Errorf("%s: [check] ignore: %w", cfg.Path, err)
 	}
