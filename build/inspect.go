@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"sparklift/build/internal/traced"
 	"sparklift/internal/lint"
@@ -29,7 +30,7 @@ type inspection struct {
 func (s *Set) Check(to spark.Version) lint.Result { return s.result(s.inspect(to, false)) }
 
 func (s *Set) inspect(to spark.Version, bumping bool) findings {
-	found := findings{}
+	found, neighbours := findings{}, sync.OnceValue(s.neighbours)
 	for _, b := range s.Builds {
 		if !b.usesSpark() {
 			continue
@@ -47,7 +48,7 @@ func (s *Set) inspect(to spark.Version, bumping bool) findings {
 		i.misfits()
 		i.environment()
 		i.mentions()
-		s.inspectNeighbours(i)
+		s.inspectNeighbours(i, neighbours())
 	}
 	return found
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"sparklift/build/internal/traced"
-	"sparklift/internal/edit"
 	"sparklift/internal/lazy"
 	"sparklift/internal/rules"
 	"sparklift/internal/spark"
@@ -19,14 +18,8 @@ var (
 	goneFrom212 = lazy.Regexp(`-(Yinline-warnings|Yinline|Yclosure-elim|Yconst-opt|Ydead-code|Ybackend:GenBCode|make:transitive)\b`)
 	goneFrom213 = lazy.Regexp(`-(Ypartial-unification|Yno-adapted-args|Ywarn-(adapted-args|inaccessible|infer-any|nullary-override|nullary-unit|unused-import)|` +
 		`Xlint:(by-name-right-associative|unsound-match|nullary-override)|Xmax-classfile-name)\b`)
-	javaFlag     = lazy.Regexp(`-XX:[+-]?(\w+)`)
-	scalaInName  = lazy.Regexp(`(?:[a-z0-9}]_|scala[-_/]?)(2\.1[0-2])\b`)
-	sparkInLine  = lazy.Regexp(`(?i)spark(?:[-_. ]?(?:ver(?:sion)?|home|release))?["']?\s*(?:[-_=:/ ]\s*|==)?["'\[v]*([123]\.\d)(?:\.\d+)?\b`)
-	scalaInLine  = lazy.Regexp(`(?i)(?:scala(?:[-_. ]?(?:binary|compat))?(?:[-_. ]?ver(?:sion)?)?["']?\s*[-_=: ]?\s*["'\[]*|\+\+|[a-z]_)(2\.1[0-2])\b`)
-	javaInLine   = lazy.Regexp(`(?i)(?:(?:open|oracle)jdk|java[-_]version|temurin|corretto)["']?\s*[-:=]?\s*["']?(?:1\.)?(7|8|11)\b`)
-	listHeading  = lazy.Regexp(`(?i)^[\s-]*["']?[\w.-]*(spark|scala)[\w.-]*["']?:\s*$`)
-	listedNumber = lazy.Regexp(`^\s*-\s*["']?(\d\.\d+)\b`)
-	lockedSpark  = lazy.Regexp(`(?:"pyspark":\s*\{[^}]*"version":\s*"==|name = "pyspark"\s[^\[]*?version = "|name: pyspark\s+version: '?|org\.apache\.spark:[\w.-]+:|"org\.apache\.spark",[^}]*"version" ?: "|^pyspark==)(\d\.\d+)`)
+	javaFlag    = lazy.Regexp(`-XX:[+-]?(\w+)`)
+	scalaInName = lazy.Regexp(`(?:[a-z0-9}]_|scala[-_/]?)(2\.1[0-2])\b`)
 )
 
 // mentions reports what the text of the build files says beyond the model.
@@ -139,75 +132,6 @@ func (i inspection) keptProfiles() {
 			}
 			reported[d.profile] = true
 			i.add(r, at, l.at)
-		}
-	}
-}
-
-// inspectNeighbours reads the CI files and lock files that go with an upgraded build.
-func (s *Set) inspectNeighbours(i inspection) {
-	for _, r := range i.requirements {
-		if v := r.values()[0]; r.hashed && r.name == pyspark && parseSpecifier(v.String()).endsBefore(i.to.String()) {
-			i.add(staleLock("pip-compile --generate-hashes"), r.at)
-		}
-	}
-	for _, path := range s.seeds {
-		if IsBuildFile(path) || !s.goesWith(path, i.Build) {
-			continue
-		}
-		file, err := s.open(path)
-		if err != nil || len(i.findings[file]) > 0 {
-			continue
-		}
-		if isCIFile(path) {
-			i.ciFile(file)
-			continue
-		}
-		if match := lockedSpark().FindStringSubmatchIndex(file.Text); match != nil {
-			if at := part(file.At(edit.Span{}), match, 1); !sparkVersion(at.Source()).AtLeast(i.to) {
-				i.add(staleLock(lockCommand(path)), at)
-			}
-		}
-	}
-}
-
-func staleLock(command string) remark {
-	return remark{rule: rules.StaleLockFile, message: "The lock file still holds the old Spark.", remedy: "Run `" + command + "`."}
-}
-
-// goesWith reports whether the file lies in the build's folder, or is above every build.
-func (s *Set) goesWith(path string, b *Build) bool {
-	holds := func(other *Build) bool { return strings.HasPrefix(path, other.Dir+string(filepath.Separator)) }
-	return holds(b) || !slices.ContainsFunc(s.Builds, func(other *Build) bool { return holds(other) && other.usesSpark() })
-}
-
-// ciFile reports each line that names an old Spark, Scala or Java, also in a YAML list under such a key.
-func (i inspection) ciFile(file *traced.File) {
-	release, _ := spark.ReleaseOf(i.to)
-	isOld := map[string]func(string) bool{
-		"Spark": func(v string) bool { return !sparkVersion(v).IsZero() && !sparkVersion(v).AtLeast(i.to) },
-		"Scala": func(v string) bool { return olderScala(scalaBinary(v), release.ScalaBinary()) },
-		"Java":  func(v string) bool { return javaLevel(v) < release.Java },
-	}
-	var heading string
-	for line := range lines(file) {
-		text, _, _ := strings.Cut(line.Source(), "#")
-		searches := []struct {
-			what string
-			re   lazy.Pattern
-		}{{"Spark", sparkInLine}, {"Scala", scalaInLine}, {"Java", javaInLine}, {heading, listedNumber}}
-		if match := listHeading().FindStringSubmatch(text); match != nil {
-			heading = "S" + strings.ToLower(match[1][1:])
-		} else if strings.Contains(text, ":") {
-			heading = ""
-		}
-	line:
-		for _, search := range searches {
-			for _, match := range search.re().FindAllStringSubmatchIndex(text, -1) {
-				if at := part(line, match, 1); search.what != "" && isOld[search.what](at.Source()) {
-					i.add(remark{rule: rules.StaleVersion, message: fmt.Sprintf("This still names %s %s.", search.what, at.Source()), remedy: fmt.Sprintf("The build is on Spark %s.", i.to)}, at)
-					break line
-				}
-			}
 		}
 	}
 }
