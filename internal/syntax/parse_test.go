@@ -102,7 +102,7 @@ func TestDamageStaysWhereItIs(t *testing.T) {
 		},
 		source.Python: {
 			"wrong(1,\ndef f(): pass\n\nsound()", "def f():\n    a\n      wrong\n\nsound()", "if wrong:\nb\n\nsound()", "wrong(a=1, b)\n\nsound()",
-			"wrong() = 1\n\nsound()", "wrong = 'open\n\nsound()", "wrong[]\n\nsound()",
+			"wrong() = 1\n\nsound()", "wrong = 'open\n\nsound()", "wrong[]\n\nsound()", " a\nb\n wrong\n\nsound()",
 		},
 	} {
 		for _, code := range cases {

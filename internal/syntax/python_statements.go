@@ -13,12 +13,13 @@ func parsePython(s *scanner, nodes *storage) reading {
 
 // statements reads the lines of a block.
 func (p pythonParser) statements() (body []*Node) {
-	indent := p.indent // the first line of a notebook's cell may have any
+	previous := p.indent
 	p.repeat(nil, func() {
-		if p.indent > 0 && p.indent != indent {
+		if p.indent > p.margin && p.indent != previous {
 			p.taken = p.here() // the line before is sound
 			p.fail()
 		}
+		previous = p.indent
 		if n := p.compound(); n != nil {
 			body = append(body, n)
 		} else {
