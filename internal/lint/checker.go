@@ -154,8 +154,8 @@ func (c *Checker) filter(language source.Language, m spark.Migration) *wordFilte
 	return build.(func() *wordFilter)()
 }
 
-// Expect lets an idle core prepare for files in the languages.
-func (c *Checker) Expect(languages source.Language) {
+// Prepare has an idle core build the word filters for the languages.
+func (c *Checker) Prepare(languages source.Language) {
 	m := c.Migration
 	go func() {
 		for language := source.Language(1); language <= languages; language <<= 1 {

@@ -7,20 +7,21 @@ import (
 
 // Columns lays rows of users' text out for a terminal, two spaces apart, and returns their lines.
 func Columns(rows [][]string) (lines []string) {
-	shown := func(cell string) string { return Printable(strings.ReplaceAll(cell, "\t", " ")) }
 	var widths []int
-	for _, row := range rows {
+	shown := make([][]string, len(rows))
+	for r, row := range rows {
 		for i, cell := range row {
 			if i == len(widths) {
 				widths = append(widths, 0)
 			}
-			widths[i] = max(widths[i], Width(shown(cell)))
+			cell = Printable(strings.ReplaceAll(cell, "\t", " "))
+			shown[r], widths[i] = append(shown[r], cell), max(widths[i], Width(cell))
 		}
 	}
-	for _, row := range rows {
+	for _, row := range shown {
 		var line strings.Builder
 		for i, cell := range row {
-			line.WriteString(shown(cell) + strings.Repeat(" ", widths[i]-Width(shown(cell))+2))
+			line.WriteString(cell + strings.Repeat(" ", widths[i]-Width(cell)+2))
 		}
 		lines = append(lines, strings.TrimRight(line.String(), " "))
 	}

@@ -208,7 +208,7 @@ func (r *codeReader) removeCall(call *syntax.Node, chains bool) []edit.Edit {
 		statement = call.Parent
 	}
 	block := statement.Parent
-	inBlock := block.Is(syntax.Block) || block.Is(syntax.Class) || block.Grammar == "block" || block.Grammar == "template_body"
+	inBlock := block.Is(syntax.Block) || block.Is(syntax.Class) || block.Grammar == "block"
 	isResult := r.Language == source.Scala && chains && block.Parent != nil && inBlock && block.Body[len(block.Body)-1] == statement
 	switch {
 	case inBlock && !isResult && (receiver.Dotted() != "" || receiver.Callee().Dotted() != "" && len(receiver.Args) == 0):

@@ -61,7 +61,7 @@ func expand(text string) string {
 // found caches the names that have rows, and up to maxMisses of those that have none.
 var (
 	found  sync.Map
-	misses atomic.Int32
+	misses atomic.Int64
 )
 
 const maxMisses = 50_000
@@ -99,7 +99,7 @@ func search(name string) (symbols []Symbol) {
 		}
 		symbols = append(symbols, symbol)
 	}
-	if symbols != nil || misses.Load() < maxMisses && misses.Add(1) > 0 {
+	if symbols != nil || misses.Add(1) <= maxMisses {
 		found.Store(name, slices.Clip(symbols))
 	}
 	return slices.Clip(symbols)

@@ -118,7 +118,7 @@ func (p *Project) survey(ctx context.Context, paths []string) (s survey) {
 	for _, entry := range s.sources {
 		languages |= source.LanguageOf(entry.Path)
 	}
-	p.Checker.Expect(languages) // while the builds are read
+	p.Checker.Prepare(languages) // while the builds are read
 	isNamed := edit.WithinAny(paths)
 	s.inside = func(path string) bool {
 		real := edit.RealPath(path)

@@ -21,8 +21,8 @@ var insertCast = rule{
 	run: func(p *pass) {
 		for _, clause := range p.inserts() {
 			insertion := p.InsertionOf(clause)
-			columns, rows := insertedColumns(p, insertion, clause), insertedRows(clause)
 			made := p.Definition(insertion.Table, clause.Start)
+			columns, rows := insertedColumns(p, insertion, made), insertedRows(clause)
 			settled, casts := len(rows) > 0, made != nil && made.Format() == "delta"
 			for _, row := range rows {
 				if len(row) != len(columns) {
@@ -40,8 +40,8 @@ var insertCast = rule{
 	},
 }
 
-func insertedColumns(p *pass, insertion sql.Insertion, clause *sql.Node) []sql.Attribute {
-	columns := slices.Clone(p.TableColumns(p.Definition(insertion.Table, clause.Start)))
+func insertedColumns(p *pass, insertion sql.Insertion, made *sql.Statement) []sql.Attribute {
+	columns := slices.Clone(p.TableColumns(made))
 	for entry := range insertion.Partition.Entries() {
 		if name, _ := entry.NameAt(0); entry.Are(1, "=") {
 			columns = slices.DeleteFunc(columns, func(c sql.Attribute) bool { return c.Name == name })
