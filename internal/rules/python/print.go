@@ -18,6 +18,8 @@ type printing struct {
 	file *syntax.Node
 	// call is set for print(...), whose parentheses Python 2 takes for an expression's.
 	call *syntax.Node
+	// isOpen is set if a comma follows the last item, so that the line goes on.
+	isOpen bool
 }
 
 // printStatements gives all the prints of a file one fix, since the import that makes print a function changes them all.
@@ -29,6 +31,7 @@ func (t *port) printStatements() {
 	hasStatement := slices.ContainsFunc(prints, func(p printing) bool { return p.statement.Form == form.PrintStatement })
 	fix, needsFunction := portable(), false
 	for _, p := range prints {
+		t.noteShortTuple(p)
 		isTuple := p.call != nil && p.call == p.statement.Body[0] && t.isTuple(p.call)
 		// A notebook gets no import, so only its other prints tell a tuple from what the port has written.
 		if isTuple && (!t.isCertain() || t.file.Interactive && !hasStatement) || !isTuple && !t.needsPort(p) {
@@ -42,10 +45,8 @@ func (t *port) printStatements() {
 			fix.Edits, needsFunction = append(fix.Edits, edits...), needsFunction || isFunction
 		}
 		t.reportPrint(p, isTuple, own)
-		if item := t.mayGainBlank(p); item != nil {
+		if t.reportGainedBlanks(p) {
 			fix.Safe = false
-			t.differs(item.Span, "Python 2 wrote a blank after this item only if it ends in no line break, and another item follows", nil,
-				"Port this print by hand, and the others get their fix. With --unsafe it always writes the blank.")
 		}
 	}
 	if fix.RunsOnOld = !needsFunction || !t.file.Interactive; needsFunction && !t.file.Interactive {
@@ -68,10 +69,20 @@ func (t *port) reportPrint(p printing, isTuple bool, fix *lint.Fix) {
 	}
 }
 
+// noteShortTuple notes print() and print(a,), whose old results nobody can have wanted.
+func (t *port) noteShortTuple(p printing) {
+	if p.call == nil || p.call != p.statement.Body[0] || len(p.call.Args) > 1 || !t.isCertain() {
+		return
+	}
+	if len(p.call.Args) == 0 || strings.HasPrefix(strings.TrimSpace(string(t.Text[p.call.Args[0].End:p.call.End])), ",") {
+		t.notes(p.call.Target.Span, "Python 2 also showed the parentheses of this print", "")
+	}
+}
+
 func (t *port) prints() (prints []printing) {
 	for _, n := range t.file.All(syntax.Other) {
 		if n.Form == form.PrintStatement {
-			p := printing{statement: n, items: n.Body}
+			p := printing{statement: n, items: n.Body, isOpen: t.endsInComma(n)}
 			if len(n.Body) > 0 && n.Body[0].Form == form.Chevron {
 				p.file, p.items = n.Body[0].Body[0], n.Body[1:]
 			}
@@ -86,7 +97,7 @@ func (t *port) prints() (prints []printing) {
 		if statement.Form != form.ExpressionStatement || !t.isUnbound(ref) {
 			continue
 		}
-		p := printing{statement: statement, items: statement.Body, call: ref.CallOf()}
+		p := printing{statement: statement, items: statement.Body, call: ref.CallOf(), isOpen: t.endsInComma(statement)}
 		if whole := statement.Body[0]; whole == ref {
 			p.items = nil
 		} else if whole.Form == form.ExpressionList {
@@ -96,6 +107,8 @@ func (t *port) prints() (prints []printing) {
 	}
 	return prints
 }
+
+func (t *port) endsInComma(statement *syntax.Node) bool { return t.Text[statement.End-1] == ',' }
 
 // isTuple reports whether Python 2 takes the parentheses of a call of print for a tuple's.
 func (t *port) isTuple(call *syntax.Node) bool {
@@ -125,14 +138,18 @@ func (t *port) isHarmlessOnPython3(p printing) bool {
 // portPrint returns the edits for one print, and whether Python 2 then needs print to be a function.
 func (t *port) portPrint(p printing) (edits []edit.Edit, isFunction bool) {
 	keywordEnd, end := p.statement.Start+len("print"), p.statement.End
-	separators, keywords := t.spacing(p)
-	if p.file != nil {
-		keywords = append(keywords, "file="+t.file.Source(p.file))
-	}
 	if len(p.items) == 0 {
-		return []edit.Edit{edit.Replace(edit.Span{Start: keywordEnd, End: end}, "("+strings.Join(keywords, ", ")+")")}, true
+		return []edit.Edit{edit.Replace(edit.Span{Start: keywordEnd, End: end}, "("+strings.TrimPrefix(t.closing(p, nil), ", "))}, true
 	}
-	closing := strings.Join(append([]string{""}, keywords...), ", ") + ")"
+	closing, parts := "", t.partsOf(p)
+	for i, part := range parts {
+		separators, keywords := t.spacing(part)
+		edits, closing = append(edits, separators...), t.closing(p, keywords)
+		if i+1 < len(parts) {
+			cut := between(part.items[len(part.items)-1], parts[i+1].items[0])
+			edits = append(edits, edit.Replace(cut, closing+t.separator(p.statement)+"print("))
+		}
+	}
 	first, last := p.items[0], p.items[len(p.items)-1]
 	if len(p.items) == 1 && first == p.call && len(first.Args) == 1 && !t.isGenerator(first.Args[0]) { // print(a),
 		return []edit.Edit{edit.Replace(edit.Span{Start: first.Args[0].End, End: end}, closing)}, true
@@ -141,8 +158,16 @@ func (t *port) portPrint(p printing) (edits []edit.Edit, isFunction bool) {
 	if start == p.statement.Start {
 		start = end - len(strings.TrimLeft(string(t.Text[keywordEnd:end]), " \t"))
 	}
-	edits = append(separators, edit.Replace(edit.Span{Start: keywordEnd, End: start}, "("), edit.Replace(toEnd(last, p.statement), closing))
-	return edits, len(p.items) > 1 || len(keywords) > 0
+	edits = append(edits, edit.Replace(edit.Span{Start: keywordEnd, End: start}, "("), edit.Replace(toEnd(last, p.statement), closing))
+	return edits, len(p.items) > 1 || closing != ")"
+}
+
+// closing returns what follows the last item of a call of print.
+func (t *port) closing(p printing, keywords []string) string {
+	if p.file != nil {
+		keywords = append(keywords, "file="+t.file.Source(p.file))
+	}
+	return strings.Join(append([]string{""}, keywords...), ", ") + ")"
 }
 
 func (t *port) isGenerator(n *syntax.Node) bool {

@@ -76,12 +76,16 @@ func endOf(n *syntax.Node) *syntax.Node {
 }
 
 func (t *port) isShown(p printing) bool {
-	return p.file == nil || syntax.IsOneOf(t.qualified(p.file), "sys.stdout sys.stderr")
+	return p.file == nil || t.isTerminal(p.file)
+}
+
+func (t *port) isTerminal(file *syntax.Node) bool {
+	return syntax.IsOneOf(t.qualified(file), "sys.stdout sys.stderr")
 }
 
 // openItem returns the item before a print's closing comma, or nil.
 func (t *port) openItem(p printing) *syntax.Node {
-	if len(p.items) == 0 || t.Text[p.statement.End-1] != ',' {
+	if len(p.items) == 0 || !p.isOpen {
 		return nil
 	}
 	last := p.items[len(p.items)-1]
@@ -89,6 +93,21 @@ func (t *port) openItem(p printing) *syntax.Node {
 		return last.Args[0]
 	}
 	return last
+}
+
+// reportGainedBlanks reports whether it found a place where the port of a print may change the text.
+func (t *port) reportGainedBlanks(p printing) (found bool) {
+	for _, part := range t.partsOf(p) {
+		if item := t.mayGainBlank(part); item != nil {
+			found = true
+			t.differs(item.Span, "Python 2 wrote a blank after this item only if it ends in no line break, and another item follows", nil,
+				"Port this print by hand, and the others get their fix. With --unsafe it always writes the blank.")
+		}
+	}
+	if item := t.openItem(p); !found && item != nil && !t.endsInBreak(item) {
+		t.notes(item.Span, "the port writes a blank after this item, also where the line then ends", "")
+	}
+	return found
 }
 
 // mayGainBlank returns the item after which the port of a print may write a blank that Python 2 did not, or nil.

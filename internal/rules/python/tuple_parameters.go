@@ -57,14 +57,29 @@ func (t *port) doubtAboutSubscripts(lambda, pattern *syntax.Node) string {
 		if !part.Is(syntax.List) || t.soleVariable(part) != nil {
 			continue
 		}
-		if passed := t.infer().bound(part); passed.mayLackIndex || passed.is(dict) {
+		passed := t.infer().bound(part)
+		if passed.mayLackIndex || passed.is(dict) {
 			return "What is passed has no positions. Make it a tuple first, or unpack it in a def."
+		}
+		if passed.is(list) && t.isKeptByInnerLambda(lambda, part) {
+			return "An inner lambda would read the list when it is called, and see its changes. Unpack it in a def."
 		}
 	}
 	if slices.ContainsFunc(t.usesOfFunction(lambda), t.catchesValueError) {
 		return "The ValueError for a tuple of another length is caught, and subscripts do not raise it. Unpack it in a def."
 	}
 	return ""
+}
+
+// isKeptByInnerLambda reports whether one of a pattern's variables is read by an inner lambda that may be called later.
+func (t *port) isKeptByInnerLambda(lambda, pattern *syntax.Node) bool {
+	isReadLater := func(use *syntax.Node) bool {
+		inner := use.Enclosing(syntax.Lambda)
+		return inner != lambda && callTaking(inner) == nil
+	}
+	return slices.ContainsFunc(pattern.Args, func(variable *syntax.Node) bool {
+		return variable.Is(syntax.Var) && slices.ContainsFunc(t.uses(variable), isReadLater)
+	})
 }
 
 func (t *port) catchesValueError(n *syntax.Node) bool {
