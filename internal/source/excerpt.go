@@ -2,6 +2,7 @@ package source
 
 import (
 	"sort"
+	"strings"
 
 	"sparklift/internal/edit"
 )
@@ -63,10 +64,12 @@ func (p piece) hostOffset(offset, outer int) (int, bool) {
 }
 
 // locate maps a span, and reports whether replacing the result replaces exactly the span.
-func (e *Excerpt) locate(span edit.Span) (Origin, bool) {
+// An insertion between two pieces goes into the later one, unless that is a hole or the insertion closes what stands before it.
+func (e *Excerpt) locate(span edit.Span, closes bool) (Origin, bool) {
 	first := e.pieceAt(span.Start)
-	if span.Len() == 0 && first > 0 && e.pieces[first].Quoting == nil && e.pieces[first].text.Start == span.Start {
-		first-- // an insertion before a hole belongs to the text that precedes it
+	isBetween := span.Len() == 0 && first > 0 && e.pieces[first].text.Start == span.Start
+	if isBetween && (e.pieces[first].Quoting == nil || closes && e.pieces[first-1].Quoting != nil) {
+		first--
 	}
 	last := max(first, e.pieceAt(span.End-1))
 	origin := e.pieces[first].Origin
@@ -85,16 +88,21 @@ func (e *Excerpt) locate(span edit.Span) (Origin, bool) {
 
 // Locate returns the host's bytes for a span of the excerpt.
 func (e *Excerpt) Locate(span edit.Span) Origin {
-	origin, _ := e.locate(span)
+	origin, _ := e.locate(span, false)
 	return origin
 }
 
 // HostEdit turns an edit of the excerpt into one of the host, if it can be written there.
 func (e *Excerpt) HostEdit(change edit.Edit) (edit.Edit, bool) {
-	origin, exact := e.locate(e.lastLineDeleted(change).Span)
+	origin, exact := e.locate(e.lastLineDeleted(change).Span, closesExpression(change.Text))
 	if !exact {
 		return edit.Edit{}, false
 	}
 	text, ok := origin.Quoting.Quote(change.Text)
 	return edit.Replace(origin.Span, text), ok
+}
+
+// closesExpression knows the ends of SQL's rewrites, such as "), 0)" and an alias.
+func closesExpression(text string) bool {
+	return strings.Count(text, ")") > strings.Count(text, "(") || strings.HasPrefix(text, " AS ")
 }

@@ -27,7 +27,7 @@ func list() []*rule {
 // templates lists the rewrites that must be known again, so that neither what they wrap nor what they add is reported.
 func templates() []string {
 	return []string{
-		monthEndCall, monthEndTimestamp, monthEndSequence, lastDaysOfMonths, fixedDays, unsignedYear, milliseconds,
+		monthEndCall, monthEndOfDate, monthEndTimestamp, monthEndSequence, lastDaysOfMonths, fixedDays, unsignedYear, milliseconds,
 		lastCenturyDate, lastCenturyTimestamp, weekOfYear, weekYear, weekOfMonth, weekdayInMonth, dayFromMonday,
 		arrayText, nanForOne, nanForOnePair, nanForNull, firstValueOfKey, firstValueInArrays, firstValueInMaps, soundRecord, sizeOrMinusOne,
 	}

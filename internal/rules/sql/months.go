@@ -11,6 +11,7 @@ import (
 
 const (
 	monthEndCall      = "IF(to_date(?1) = last_day(?1), last_day(?0), ?0)"
+	monthEndOfDate    = "IF(?1 = last_day(?1), last_day(?0), ?0)"
 	monthEndTimestamp = "IF(to_date(?1) = last_day(?1), CAST(concat(last_day(?0), substr(CAST(?0 AS STRING), 11)) AS TIMESTAMP), ?0)"
 	lastDaysOfMonths  = "filter(transform(?0, month_step -> last_day(month_step)), month_step -> month_step <= ?2)"
 	monthEndSequence  = "IF(?1 = last_day(?1), " + lastDaysOfMonths + ", ?0)"
@@ -30,7 +31,7 @@ var monthEnd = rule{
 			if months, ok := call.Arg(1).Float(); (!ok || months != 0) && mayMoveMonthEnd(call, call.Arg(0)) {
 				f := finding{at: call, message: "add_months no longer moves the end of a month to the end of the target month", remedy: remedy}
 				if len(call.Args) == 2 {
-					f.fix = p.rewrite(call, monthEndCall, call.Arg(0))
+					f.fix = p.rewrite(call, monthEndFrom(call.Arg(0)), call.Arg(0))
 				}
 				p.report(f)
 			}
@@ -46,7 +47,7 @@ var monthEnd = rule{
 				case family == sql.Timestamp:
 					f.fix = p.rewrite(sum, monthEndTimestamp, start)
 				default:
-					f.fix = p.rewrite(sum, monthEndCall, start).assumingUnless(family == sql.Date, "the start is a DATE")
+					f.fix = p.rewrite(sum, monthEndFrom(start), start).assumingUnless(family == sql.Date, "the start is a DATE")
 				}
 				f.at = sum
 				p.report(f)
@@ -56,6 +57,15 @@ var monthEnd = rule{
 			}
 		}
 	},
+}
+
+// monthEndFrom leaves to_date out where the start is written as a date. A column keeps it, since its type may change with Spark.
+func monthEndFrom(start *sql.Node) string {
+	start = start.Bare()
+	if start.Is(sql.Call, "to_date", "current_date", "last_day", "date_add", "date_sub") || start.Is(sql.Cast, "date") {
+		return monthEndOfDate
+	}
+	return monthEndCall
 }
 
 func mayStepOnMonthEnd(sequence *sql.Node) bool {
@@ -108,7 +118,7 @@ func shiftedBy(interval *sql.Node) (sum, start *sql.Node) {
 }
 
 func mayMoveMonthEnd(shift, start *sql.Node) bool {
-	isRewritten := slices.ContainsFunc([]string{monthEndCall, monthEndTimestamp, monthEndSequence, lastDaysOfMonths},
+	isRewritten := slices.ContainsFunc([]string{monthEndCall, monthEndOfDate, monthEndTimestamp, monthEndSequence, lastDaysOfMonths},
 		func(template string) bool { return wrapped(shift, template) })
 	if isRewritten || usesMonthAlone(shift.User()) || start == nil || start.Bare().Is(sql.Constant, "null") {
 		return false
