@@ -97,9 +97,7 @@ func harmOf(old, plain, with *sqlOutcome) string {
 // probeOptions gives a Spark the formats, and the code that the probes call.
 func probeOptions(t *testing.T, line string) []string {
 	jar := filepath.Join(t.TempDir(), "probes.jar")
-	if out, err := testenv.SparkOf(t, line).Scalac("-nowarn", "-d", jar, testenv.Fixture("compat/Probes.scala")).CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
+	testenv.Succeed(t, testenv.SparkOf(t, line).Scalac("-nowarn", "-d", jar, testenv.Fixture("compat/Probes.scala")))
 	options := []string{"--py-files", testenv.Fixture("compat/probe_helpers.py"), "--driver-class-path", jar, "--driver-memory", "2g"}
 	options = append(options, "--files", testenv.Fixture("compat/micros.parquet")+","+testenv.Fixture("compat/nanos.parquet"))
 	if line == "2.4" {

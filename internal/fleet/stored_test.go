@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"sparklift/internal/testenv"
 )
 
 // storedState rebuilds what the first release left: testdata/version1 holds the record, the commit and the file that it wrote.
@@ -31,9 +33,7 @@ func TestStateOfTheFirstReleaseOpens(t *testing.T) {
 		cmd.Dir = filepath.Dir(filepath.Dir(file.WorkDir))
 		cmd.Env = append(os.Environ(), "STORED="+stored, "CLONE="+clone, "GIT_CONFIG_GLOBAL=/dev/null", "GIT_AUTHOR_NAME=test",
 			"GIT_COMMITTER_NAME=test", "GIT_AUTHOR_EMAIL=test@example.invalid", "GIT_COMMITTER_EMAIL=test@example.invalid")
-		if out, err := cmd.CombinedOutput(); err != nil {
-			t.Fatalf("%v\n%s", err, out)
-		}
+		testenv.Succeed(t, cmd)
 	}
 	run := func(options Options) Outcome { return runFleet(t, file, options).Repos[0] }
 	const later = "later"

@@ -16,20 +16,6 @@ import (
 // Database is an empty one on loopback, which ends with its test.
 type Database struct{ URL, Driver, Jar string }
 
-func require(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func succeed(t testing.TB, cmd *exec.Cmd) {
-	t.Helper()
-	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("%s: %v\n%s", cmd, err, out)
-	}
-}
-
 // PostgreSQL starts a server. That must not be root, so under root it is installed once more, where the account nobody can read it.
 func PostgreSQL(t testing.TB) Database {
 	home, port := Tool(t, "postgresql"), FreePort(t)
@@ -43,14 +29,14 @@ func PostgreSQL(t testing.TB) Database {
 		uid, _ := strconv.Atoi(nobody.Uid)
 		gid, _ := strconv.Atoi(nobody.Gid)
 		account = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
-		succeed(t, exec.Command("env", "SPARKLIFT_TEST_CACHE="+dir, filepath.Join(Root(), "scripts", "setup-tools"), "postgresql"))
+		Succeed(t, exec.Command("env", "SPARKLIFT_TEST_CACHE="+dir, filepath.Join(Root(), "scripts", "setup-tools"), "postgresql"))
 		home = filepath.Join(dir, "postgresql")
 		require(t, os.Chown(dir, uid, gid))
 	}
 	run := func(program string, args ...string) {
 		cmd := exec.Command(filepath.Join(home, "bin", program), append([]string{"-D", filepath.Join(dir, "data")}, args...)...)
 		cmd.Dir, cmd.SysProcAttr, cmd.WaitDelay = dir, &syscall.SysProcAttr{Credential: account}, time.Second
-		succeed(t, cmd)
+		Succeed(t, cmd)
 	}
 	run("initdb", "--auth=trust", "--username=etl", "--no-sync", "--no-locale")
 	run("pg_ctl", "start", "-l", "log", "-o", fmt.Sprintf("-h 127.0.0.1 -p %d -k '' -F", port))
@@ -68,7 +54,7 @@ func MySQL(t testing.TB) Database {
 		return exec.Command(server, append([]string{"--no-defaults"}, args...)...)
 	}
 	data, asUser := "--datadir="+t.TempDir(), "--user="+account.Username
-	succeed(t, command(data, asUser, "--initialize-insecure"))
+	Succeed(t, command(data, asUser, "--initialize-insecure"))
 	cmd := command(data, asUser, "--bind-address=127.0.0.1", fmt.Sprint("--port=", port), "--socket=mysql.sock", "--mysqlx=OFF")
 	require(t, cmd.Start())
 	t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })

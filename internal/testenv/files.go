@@ -14,9 +14,7 @@ func Fixture(name string) string { return filepath.Join(Root(), "fixtures", name
 // ReadFixture returns a fixture's content.
 func ReadFixture(t T, name string) []byte {
 	data, err := os.ReadFile(Fixture(name))
-	if err != nil {
-		t.Fatal(err)
-	}
+	require(t, err)
 	return data
 }
 
@@ -33,9 +31,7 @@ func Snapshot(t T, dir string) (lines []string) {
 		lines = append(lines, fmt.Sprintf("%s %s %d %x", path, info.Mode(), info.ModTime().UnixNano(), sha256.Sum256(content)))
 		return err
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	require(t, err)
 	return lines
 }
 
@@ -43,9 +39,7 @@ func Snapshot(t T, dir string) (lines []string) {
 func RequireCurrent(t T, name string, content []byte) {
 	path := filepath.Join(Root(), name)
 	if os.Getenv("UPDATE") != "" {
-		if err := os.WriteFile(path, content, 0o666); err != nil {
-			t.Fatal(err)
-		}
+		require(t, os.WriteFile(path, content, 0o666))
 	}
 	if written, _ := os.ReadFile(path); string(written) != string(content) {
 		t.Fatal(name + " is out of date; run this test with UPDATE=1")

@@ -37,26 +37,20 @@ func download(t T, target, pom string, args ...string) string {
 	if _, err := os.Stat(target); err == nil {
 		return target
 	}
-	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
-		t.Fatal(err)
-	}
+	require(t, os.MkdirAll(filepath.Dir(target), 0o777))
 	// Another test may be downloading it too, so it gets its name only when it is whole.
 	dir, err := os.MkdirTemp(filepath.Dir(target), "download-")
 	if err == nil && pom != "" {
 		err = os.WriteFile(filepath.Join(dir, "pom.xml"), []byte(pom), 0o600)
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	require(t, err)
 	defer os.RemoveAll(dir)
 	cmd := exec.Command(filepath.Join(maven, "bin", "mvn"), append([]string{"--quiet", "--batch-mode"}, args...)...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "PATH="+filepath.Join(maven, "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
 	if _, err := os.Stat(systemTrustStore); err == nil {
 		cmd.Env = append(cmd.Env, "MAVEN_OPTS=-Djavax.net.ssl.trustStore="+systemTrustStore)
 	}
-	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Fatal("cannot download ", filepath.Base(target), ": ", err, "\n", string(out))
-	}
+	Succeed(t, cmd)
 	if err := os.Rename(filepath.Join(dir, filepath.Base(target)), target); err != nil && !os.IsExist(err) {
 		t.Fatal(err)
 	}

@@ -14,21 +14,14 @@ func PythonWith(t T, name string, requirements ...string) string {
 
 // PythonWith does the same from the installation's Python.
 func (s Spark) PythonWith(t T, name string, requirements ...string) string {
-	base, dir := s.Python, filepath.Join(Cache(), "pypi-"+name)
+	dir := filepath.Join(Cache(), "pypi-"+name)
 	python, stamp, wanted := filepath.Join(dir, "bin", "python"), filepath.Join(dir, ".installed"), strings.Join(requirements, " ")
 	if installed, _ := os.ReadFile(stamp); string(installed) == wanted {
 		return python
 	}
-	create := []string{base, "-m", "venv", "--clear", dir}
-	install := append([]string{python, "-m", "pip", "install", "--quiet"}, requirements...)
-	for _, args := range [][]string{create, install} {
-		if out, err := exec.Command(args[0], args[1:]...).CombinedOutput(); err != nil {
-			t.Fatal("cannot install ", wanted, ": ", err, "\n", string(out))
-		}
-	}
-	if err := os.WriteFile(stamp, []byte(wanted), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	Succeed(t, exec.Command(s.Python, "-m", "venv", "--clear", dir))
+	Succeed(t, exec.Command(python, append([]string{"-m", "pip", "install", "--quiet"}, requirements...)...))
+	require(t, os.WriteFile(stamp, []byte(wanted), 0o666))
 	return python
 }
 

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"sync"
 )
@@ -18,6 +19,22 @@ type T interface {
 	Name() string
 	Skip(args ...any)
 	Fatal(args ...any)
+}
+
+func require(t T, err error) {
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Succeed runs a command that must not fail, and returns its output.
+func Succeed(t T, cmd *exec.Cmd) string {
+	const shown = 6000 // of a Spark's long log
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatal(fmt.Sprintf("%s: %v\n%s", cmd, err, out[max(0, len(out)-shown):]))
+	}
+	return string(out)
 }
 
 // packageDir is where go test starts a package's tests, before one of them changes folder.
@@ -72,9 +89,7 @@ func skipMissing(t T, reason string) {
 // FreePort returns a loopback port for a server.
 func FreePort(t T) int {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	require(t, err)
 	defer listener.Close()
 	port := listener.Addr().(*net.TCPAddr).Port
 	if _, isGiven := givenPorts.LoadOrStore(port, true); isGiven { // its server may not listen yet

@@ -111,7 +111,7 @@ func TestFileShell(t *testing.T) {
 	})
 	t.Run("hdfs", func(t *testing.T) {
 		h := startHadoop(t)
-		succeed(t, testenv.SparkOf(t, "3.5").Command("hdfs", "dfs", "-put", seedShell(t), h.root+"/production"))
+		testenv.Succeed(t, testenv.SparkOf(t, "3.5").Command("hdfs", "dfs", "-put", seedShell(t), h.root+"/production"))
 		guard(t, func() []string { return h.describe("/production") })
 		attemptClients(t, configure(t, "2.4", "3.5", ""), nil, "file_shell.py", stagedShell, "", "/production", t.TempDir())
 		job := clientJob("file_shell.py", "publish in_task", "/production", t.TempDir())
@@ -168,7 +168,7 @@ func TestS3Clients(t *testing.T) {
 		job := filepath.Join(t.TempDir(), "clients.jar")
 		jars := slices.Concat(testenv.MavenJars(t, "software.amazon.awssdk:s3:2.31.78"),
 			strings.Split(testenv.RuntimeJars(t, strings.Replace(line, "4.1", "3.5", 1), "s3"), ",")[1:])
-		succeed(t, testenv.SparkOf(t, line).Scalac("-nowarn", "-target:jvm-1.8",
+		testenv.Succeed(t, testenv.SparkOf(t, line).Scalac("-nowarn", "-target:jvm-1.8",
 			"-cp", strings.Join(jars, ":"), "-d", job, fixture("clients/Clients.scala")))
 		_, log := runIsolated(t, cfg,
 			"--master", "local[1]", "--jars", strings.Join(jars, ","), "--class", "clients.Clients", job, root, endpoint, "production")

@@ -47,16 +47,16 @@ func startSite(t *testing.T, h hadoop, hazards ...string) site {
 	guard(t, func() []string { return s.describe("/production") })
 	guardFolder(t, s.local)
 	s.jar = packJar(t, "Main-Class: JarJob", fixture("cluster/JarJob.java"))
-	succeed(t, exec.Command("go", "build", "-o", s.program, testenv.Root()))
+	testenv.Succeed(t, exec.Command("go", "build", "-o", s.program, testenv.Root()))
 	return s
 }
 
 // packJar compiles for the oldest Spark, whose Java API the later ones have too.
 func packJar(t *testing.T, manifest, source string) string {
 	spark, classes, dir := testenv.SparkOf(t, "2.4"), t.TempDir(), t.TempDir()
-	succeed(t, spark.Javac(classes, source))
+	testenv.Succeed(t, spark.Javac(classes, source))
 	check(os.WriteFile(dir+"/manifest", []byte(manifest+"\n"), 0o600))
-	succeed(t, exec.Command(filepath.Join(spark.JavaHome, "bin", "jar"), "cfm", dir+"/job.jar", dir+"/manifest", "-C", classes, "."))
+	testenv.Succeed(t, exec.Command(filepath.Join(spark.JavaHome, "bin", "jar"), "cfm", dir+"/job.jar", dir+"/manifest", "-C", classes, "."))
 	return dir + "/job.jar"
 }
 
@@ -264,7 +264,7 @@ func (s site) requireCleanEndings(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			cmd, cfg, job := submit(t, c.dual, c.ending)
-			if log := succeed(t, cmd); !strings.Contains(log, "production ran") || strings.Contains(log, "application_") {
+			if log := testenv.Succeed(t, cmd); !strings.Contains(log, "production ran") || strings.Contains(log, "application_") {
 				t.Errorf("production's log is not its own:\n%s", tail(log))
 			}
 			requireReason(t, recordsOf(cfg, job)[0], compare.Inconclusive, c.reason)
@@ -302,7 +302,7 @@ func killChildren(parent *os.Process) {
 func (s site) requirePromotionThroughAirflow(t *testing.T) {
 	cfg := configureSides(t, yarnSide(t, "2.4", ""), yarnSide(t, "3.5", ""), "mode = 'auto'", onHDFS+"promote_after = 1")
 	home := filepath.Join(t.TempDir(), "home")
-	succeed(t, s.sparklift(t, cfg, "install", home))
+	testenv.Succeed(t, s.sparklift(t, cfg, "install", home))
 	request("PUT", s.web+"/history?op=MKDIRS&user.name="+userName())
 	args := []string{fixture("cluster/run_airflow.py"), fixture("jobs/totals.py"), s.root + "/real"}
 	args = slices.DeleteFunc(slices.Concat(args, small, smallCluster, smallDriver), func(arg string) bool { return arg == "--conf" })
@@ -314,7 +314,7 @@ func (s site) requirePromotionThroughAirflow(t *testing.T) {
 		cmd.Args = append([]string{cmd.Path}, args...)
 		cmd.Env = append(cmd.Env, "PATH="+home+"/bin:"+os.Getenv("PATH"), "AIRFLOW_HOME="+t.TempDir(),
 			`AIRFLOW_CONN_SPARK={"conn_type": "spark", "host": "yarn", "extra": {"deploy-mode": "cluster"}}`)
-		_, followed, _ := strings.Cut(succeed(t, cmd), "airflow follows ")
+		_, followed, _ := strings.Cut(testenv.Succeed(t, cmd), "airflow follows ")
 		// Only a real run writes an event log.
 		return string(request("GET", s.web+"/history/"+strings.Fields(followed)[0]+"_1?op=OPEN&user.name="+userName()))
 	}
@@ -345,9 +345,9 @@ func (s site) requireDemotionWithoutWaiting(t *testing.T) {
 	cfg := configureSides(t, yarnSide(t, "2.4", ""), candidate, "mode = 'auto'", onHDFS+"[jobs.JarJob]\npromote_after = 1")
 	submit := func(root string) {
 		job := append(confs("spark.yarn.submit.waitAppCompletion=false"), "--master", "yarn-cluster", "--class", "JarJob", s.jar, "totals", root)
-		succeed(t, s.sparklift(t, cfg, slices.Concat([]string{"submit"}, small, smallCluster, smallDriver, job)...))
+		testenv.Succeed(t, s.sparklift(t, cfg, slices.Concat([]string{"submit"}, small, smallCluster, smallDriver, job)...))
 	}
-	succeed(t, s.sparklift(t, cfg, "jobs", "promote", "JarJob"))
+	testenv.Succeed(t, s.sparklift(t, cfg, "jobs", "promote", "JarJob"))
 	submit(s.root + "/missing")
 	await(t, `FAILED`, cluster.describe)
 	submit(s.root + "/real")

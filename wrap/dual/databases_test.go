@@ -37,7 +37,7 @@ type database struct {
 func (d database) run(t *testing.T, statements ...string) []string {
 	cmd := serverOf(t, testenv.SparkOf(t, "2.4"), d.jars, "RunSql", append([]string{d.url}, statements...)...)
 	cmd.Dir = t.TempDir()
-	return strings.Split(succeed(t, cmd), "\n")
+	return strings.Split(testenv.Succeed(t, cmd), "\n")
 }
 
 func (d database) args(script string, args ...string) []string {
@@ -194,7 +194,7 @@ func TestQueriesAreToldFromOtherStatements(t *testing.T) {
 	statements := fixture("allow/statements.txt")
 	jars := []string{filepath.Join(testenv.Root(), "wrap", "dual", "agent", "agent.jar")}
 	judge := serverOf(t, testenv.SparkOf(t, "2.4"), jars, "JudgeSql", statements)
-	judged := strings.Split(succeed(t, judge), "\n")
+	judged := strings.Split(testenv.Succeed(t, judge), "\n")
 	for line := range strings.SplitSeq(string(must(os.ReadFile(statements))), "\n") {
 		if !slices.Contains(judged, line) {
 			t.Errorf("should be %s", line)

@@ -66,7 +66,7 @@ func runIsolated(t *testing.T, cfg *config.Config, args ...string) (*outcome, st
 func runPlain(t *testing.T, line string, args ...string) string {
 	cmd := testenv.SparkOf(t, line).Submit(slices.Concat([]string{"--master", "local[1]"}, small, args)...)
 	cmd.Dir = t.TempDir()
-	return succeed(t, cmd)
+	return testenv.Succeed(t, cmd)
 }
 
 func tail(log string) string { return log[max(0, len(log)-6000):] }
@@ -127,16 +127,8 @@ func javaOf(spark testenv.Spark, jars []string, args ...string) *exec.Cmd {
 func serverOf(t *testing.T, spark testenv.Spark, jars []string, class string, args ...string) *exec.Cmd {
 	jars = append(jars, t.TempDir())
 	withCompiler := append(jars, filepath.Join(spark.JavaHome, "lib", "tools.jar"))
-	succeed(t, javaOf(spark, withCompiler, "com.sun.tools.javac.Main", "-proc:none", "-d", jars[len(jars)-1], fixture(class+".java")))
+	testenv.Succeed(t, javaOf(spark, withCompiler, "com.sun.tools.javac.Main", "-proc:none", "-d", jars[len(jars)-1], fixture(class+".java")))
 	return javaOf(spark, jars, append([]string{class}, args...)...)
-}
-
-func succeed(t *testing.T, cmd *exec.Cmd) string {
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v\n%s", err, tail(string(out)))
-	}
-	return string(out)
 }
 
 // expect runs a job on both Sparks, and fails the test unless it gets the verdict and leaves nothing behind.

@@ -220,8 +220,8 @@ func TestOverlayActsAsJavasFiles(t *testing.T) {
 	eachSpark(t, "", func(t *testing.T, line string) {
 		spark, classes, root := testenv.SparkOf(t, line), t.TempDir(), t.TempDir()
 		jar := filepath.Join(t.TempDir(), "operations.jar")
-		succeed(t, spark.Javac(classes, fixture("RandomJavaOperations.java")))
-		succeed(t, spark.Command(filepath.Join(spark.JavaHome, "bin", "jar"), "cfe", jar, "RandomJavaOperations", "-C", classes, "."))
+		testenv.Succeed(t, spark.Javac(classes, fixture("RandomJavaOperations.java")))
+		testenv.Succeed(t, spark.Command(filepath.Join(spark.JavaHome, "bin", "jar"), "cfe", jar, "RandomJavaOperations", "-C", classes, "."))
 		requireFaithfulOverlay(t, line, jar, root)
 	})
 }

@@ -41,7 +41,8 @@ func startKubernetes(t *testing.T) *kubernetes {
 		"--initial-advertise-peer-urls", peer, "--initial-cluster", "default="+peer), etcdPort)
 	check(os.WriteFile(dir+"/tokens", []byte(apiToken+",tester,1,system:masters\n"), 0o600))
 	check(os.WriteFile(dir+"/token", []byte(apiToken), 0o600))
-	succeed(t, exec.Command("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", dir+"/key", "-out", dir+"/certificate",
+	testenv.Succeed(t, exec.Command("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes",
+		"-keyout", dir+"/key", "-out", dir+"/certificate",
 		"-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"))
 	// conda-forge's etcd is too old for the watch cache and for WatchList. With them, spark-submit never hears that its driver has ended.
 	serve(t, exec.Command(bin+"/kube-apiserver", "--watch-cache=false", "--feature-gates", "WatchList=false",

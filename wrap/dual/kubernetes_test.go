@@ -56,7 +56,7 @@ func (s site) tryKubernetes(t *testing.T) {
 	run("failed promotion", func(t *testing.T) {
 		cfg := moving(t, "auto")
 		check(history.Of(cfg.Submit.StateDir, "moving").SetOverride("moving", history.Promoted))
-		succeed(t, s.sparklift(t, cfg, slices.Concat([]string{"submit"}, onYarn, []string{"--class", "Missing", s.jar})...))
+		testenv.Succeed(t, s.sparklift(t, cfg, slices.Concat([]string{"submit"}, onYarn, []string{"--class", "Missing", s.jar})...))
 		namespace, name, _ := strings.Cut(recordsOf(cfg, "moving")[0].New.Unsettled, ":")
 		shadow := &shadow{trial: must(newTrial(cfg, append(onYarn, s.jar), "auto"))}
 		defer shadow.close(t.Context())

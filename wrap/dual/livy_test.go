@@ -21,8 +21,8 @@ import (
 // startLivy serves Livy with the stand-in for its SPARK_HOME, and returns its address.
 func startLivy(t *testing.T, cfg *config.Config) string {
 	s, dir, port := site{program: filepath.Join(t.TempDir(), "sparklift")}, t.TempDir(), testenv.FreePort(t)
-	succeed(t, exec.Command("go", "build", "-o", s.program, testenv.Root()))
-	succeed(t, s.sparklift(t, cfg, "install", dir+"/home"))
+	testenv.Succeed(t, exec.Command("go", "build", "-o", s.program, testenv.Root()))
+	testenv.Succeed(t, s.sparklift(t, cfg, "install", dir+"/home"))
 	settings := "livy.server.host = 127.0.0.1\nlivy.server.port = %d\nlivy.spark.master = local[1]\nlivy.file.local-dir-whitelist = %s\n"
 	check(os.WriteFile(dir+"/livy.conf", fmt.Appendf(nil, settings+"livy.ui.enabled = false\n", port, fixture("jobs")), 0o600))
 	jars := testenv.MavenJars(t, "org.apache.livy:livy-server:0.7.1-incubating")

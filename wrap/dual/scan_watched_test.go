@@ -84,7 +84,7 @@ func TestOnlyPythonThatIsKnownNotToWriteIsPlain(t *testing.T) {
 func TestOnlyClassesThatLinkToWhatIsKnownArePlain(t *testing.T) {
 	spark := testenv.SparkOf(t, "2.4")
 	classes := t.TempDir()
-	succeed(t, javaOf(spark, nil, "scala.tools.nsc.Main", "-usejavacp", "-nowarn", "-d", classes, fixture("jobs/Links.scala")))
+	testenv.Succeed(t, javaOf(spark, nil, "scala.tools.nsc.Main", "-usejavacp", "-nowarn", "-d", classes, fixture("jobs/Links.scala")))
 	// assembly holds one job, and a library that is too large to be read whole.
 	assembly := func(job string) string {
 		path := filepath.Join(t.TempDir(), "job_2.11-1.jar")

@@ -22,7 +22,7 @@ func trainJar(t *testing.T, old, candidate string) string {
 		return filepath.Join(dir, "train_"+map[string]string{"2.4": "2.11", "3.5": "2.12", "4.1": "2.13"}[line]+"-1.jar")
 	}
 	for _, line := range []string{old, candidate} {
-		succeed(t, testenv.SparkOf(t, line).Scalac("-d", jarOf(line), fixture("jobs/Train.scala")))
+		testenv.Succeed(t, testenv.SparkOf(t, line).Scalac("-d", jarOf(line), fixture("jobs/Train.scala")))
 	}
 	return jarOf(old)
 }
