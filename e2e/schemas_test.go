@@ -28,6 +28,7 @@ var ownSchemas = map[reflect.Type]func() schema{
 	reflect.TypeFor[config.Mode](): func() schema {
 		return schema{"enum": []config.Mode{config.ModeOld, config.ModeShadow, config.ModeAuto, config.ModeNew}}
 	},
+	reflect.TypeFor[config.DeployMode](): func() schema { return schema{"enum": []string{"client", "cluster"}} },
 	reflect.TypeFor[config.Settings](): func() schema {
 		return schema{"type": "object", "additionalProperties": schema{"type": []string{"string", "number", "boolean", "object"}}}
 	},

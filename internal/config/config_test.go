@@ -128,3 +128,24 @@ func TestTablesAfterABrokenOneAreRead(t *testing.T) {
 		}
 	}
 }
+
+func TestTheMoreLiteralPatternWins(t *testing.T) {
+	const job = "orders-1"
+	for _, pair := range [][2]string{
+		{job, "orders-*"}, {job, "orders-?"}, {job, "orders-[0-9]"}, {job, "{orders-1,billing}"}, {`orders\-1`, "{orders-1,invoices-1}"},
+		{"orders-*", "*"}, {"orders-?", "orders-*"}, {"orders-*", "[a-z][a-z][a-z]*"}, {"orders-*", "{orders,billing}*"},
+		{"{orders,billing}-*", "o*"},
+	} {
+		c := Config{Jobs: map[string]Job{pair[0]: {Submit: Submit{Mode: ModeShadow}}, pair[1]: {Submit: Submit{Mode: ModeNew}}}}
+		if c.ForJob(job).Mode != ModeShadow {
+			t.Errorf("%s loses to %s", pair[0], pair[1])
+		}
+	}
+}
+
+func TestNumbersWithoutQuotesKeepTheirForm(t *testing.T) {
+	c, err := Parse("f", []byte("[submit.conf]\nversion = 3.0\nshare = 0.00001\ncount = 4\n"))
+	if want := (Settings{"version": "3.0", "share": "0.00001", "count": "4"}); err != nil || !reflect.DeepEqual(c.Submit.Conf, want) {
+		t.Errorf("got %v, %v", c, err)
+	}
+}

@@ -3,11 +3,14 @@ package config
 import (
 	"cmp"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"sparklift/internal/lazy"
 )
 
 // Job is the settings for one job: [submit] and [dual], under every [jobs] table that matches it.
@@ -48,8 +51,25 @@ func (c *Config) patternsFor(name string) []string {
 }
 
 func compareLiteralness(a, b string) int {
-	literalness := func(pattern string) int { return len(pattern) - 2*strings.Count(pattern, "*") }
 	return cmp.Or(cmp.Compare(literalness(a), literalness(b)), cmp.Compare(a, b))
+}
+
+var (
+	escapedCharacter = lazy.Regexp(`\\.`)
+	anyCharacter     = lazy.Regexp(`\?|\[[^\]]*\]`)
+	alternatives     = lazy.Regexp(`\{[^{}]*\}`)
+)
+
+// literalness counts the characters that a pattern spells out, less one for each star. A plain name beats every pattern.
+func literalness(pattern string) int {
+	pattern = escapedCharacter().ReplaceAllString(pattern, "x")
+	if !strings.ContainsAny(pattern, "*?[{") {
+		return math.MaxInt
+	}
+	pattern = alternatives().ReplaceAllStringFunc(anyCharacter().ReplaceAllString(pattern, ""), func(list string) string {
+		return slices.MinFunc(strings.Split(strings.Trim(list, "{}"), ","), func(a, b string) int { return len(a) - len(b) })
+	})
+	return len(pattern) - 2*strings.Count(pattern, "*")
 }
 
 func matches(pattern, name string) bool {

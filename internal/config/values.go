@@ -1,10 +1,11 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"strconv"
-	"strings"
 	"time"
 
 	"sparklift/internal/spark"
@@ -19,12 +20,20 @@ type Version struct {
 
 // UnmarshalTOML reads "3.5" and 3.5.
 func (v *Version) UnmarshalTOML(value any) (err error) {
-	text := fmt.Sprint(value)
-	if number, isNumber := value.(float64); isNumber && !strings.Contains(text, ".") {
-		text = strconv.FormatFloat(number, 'f', 1, 64)
-	}
-	v.Version, v.Platform, err = spark.ParseVersionOrLabel(text)
+	v.Version, v.Platform, err = spark.ParseVersionOrLabel(textOf(value))
 	return err
+}
+
+// textOf spells a value that has no quotes as it is usually typed, so that the version 3.0 does not become 3.
+func textOf(value any) string {
+	number, isFloat := value.(float64)
+	if !isFloat {
+		return fmt.Sprint(value)
+	}
+	if number == math.Trunc(number) {
+		return strconv.FormatFloat(number, 'f', 1, 64)
+	}
+	return strconv.FormatFloat(number, 'f', -1, 64)
 }
 
 // Duration is a length of time such as "90m".
@@ -56,7 +65,7 @@ func (s Settings) With(others Settings) Settings {
 func (s *Settings) UnmarshalTOML(value any) error {
 	table, isTable := value.(map[string]any)
 	if !isTable {
-		return fmt.Errorf(`expected a table, such as { "name" = "value" }`)
+		return errors.New(`expected a table, such as { "name" = "value" }`)
 	}
 	*s = Settings{}
 	return s.add("", table)
@@ -70,7 +79,7 @@ func (s Settings) add(prefix string, table map[string]any) error {
 				return err
 			}
 		case string, bool, int64, float64:
-			s[prefix+name] = fmt.Sprint(value)
+			s[prefix+name] = textOf(value)
 		default:
 			return fmt.Errorf("%s%s must be a string, a number or a boolean", prefix, name)
 		}
