@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/google/renameio/v2"
+
+	"sparklift/internal/lazy"
 )
 
 // Known holds the secrets that a program was given. It may print them with no name beside them.
@@ -54,6 +56,24 @@ func (k Known) Hider() func(string) string {
 	return func(text string) string { return Text(replacer.Replace(text)) }
 }
 
+// keyLine matches a line of a private key's body, with or without a logger's prefix.
+var keyLine = lazy.Regexp(`(?m)[A-Za-z\d+/]{40,}=*|^\s*?[A-Za-z\d+/]+=*\r?$|[A-Za-z\d+/]+=+\r?$`)
+
+// ByLine extends hide to the lines of one text, in their order. A private key's lines show only together what they are.
+func ByLine(hide func(string) string) func(line string) string {
+	inKey := false
+	return func(line string) string {
+		shown := hide(line)
+		if inKey {
+			shown = keyLine().ReplaceAllString(shown, Mask)
+		}
+		if strings.Contains(line, "PRIVATE KEY") {
+			inKey = strings.LastIndex(line, "-----BEGIN") > strings.LastIndex(line, "-----END")
+		}
+		return shown
+	}
+}
+
 // CleanLog hides the secrets in a log that is no longer written to. It removes a log that it cannot clean.
 func (k Known) CleanLog(path string) (err error) {
 	log, err := os.Open(path)
@@ -71,7 +91,7 @@ func (k Known) CleanLog(path string) (err error) {
 		return err
 	}
 	defer clean.Cleanup() //nolint:errcheck // nothing is left to remove after a success
-	hide, in, out := k.Hider(), bufio.NewReader(log), bufio.NewWriter(clean)
+	hide, in, out := ByLine(k.Hider()), bufio.NewReader(log), bufio.NewWriter(clean)
 	for err == nil {
 		var line string
 		line, err = in.ReadString('\n')

@@ -111,6 +111,24 @@ func TestALogLosesTheSecretsThatItsProgramWasGiven(t *testing.T) {
 	}
 }
 
+func TestAPrivateKeyIsHiddenLineByLine(t *testing.T) {
+	body, hide := strings.Repeat("MIIEvQ+/", 8), ByLine(Text)
+	for _, c := range [][2]string{
+		{"-----BEGIN RSA PRIVATE KEY-----", ""},
+		{body, Mask},
+		{"INFO job: " + body + "\n", "INFO job: " + Mask + "\n"},
+		{"AbC1", Mask},
+		{"INFO job: AbC1==", "INFO job: " + Mask},
+		{"another thread's line", ""},
+		{"-----END RSA PRIVATE KEY-----", ""},
+		{body, ""},
+	} {
+		if got := hide(c[0]); got != cmp.Or(c[1], c[0]) {
+			t.Errorf("%q is shown as %q", c[0], got)
+		}
+	}
+}
+
 func TestNoNeighbourUncoversASecret(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := strings.Split(`password|key|-D|--|=|:|,|;|"|'|\|{|}|[|<|>| |@|://|x|é`, "|")
