@@ -28,9 +28,12 @@ func commitMessage(r Report) string {
 
 func moves(r Report, quote func(string) string) (lines []string) {
 	for _, move := range r.Moved {
-		if move.To == "" {
+		switch {
+		case move.To == "":
 			lines = append(lines, "Removed "+quote(move.What))
-		} else {
+		case move.From == "":
+			lines = append(lines, quote(move.What)+": added "+quote(move.To))
+		default:
 			lines = append(lines, fmt.Sprintf("%s from %s to %s", quote(move.What), quote(move.From), quote(move.To)))
 		}
 	}

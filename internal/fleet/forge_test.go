@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"sparklift/build"
 	"sparklift/internal/lint"
 )
 
@@ -185,6 +186,12 @@ func TestPullRequestTextIsShortAndInert(t *testing.T) {
 	}
 }
 
+func TestAnAddedLibraryHasNoOldVersion(t *testing.T) {
+	if message := commitMessage(Report{Moved: []build.Change{{What: "a:b", To: "1.0"}}}); !strings.Contains(message, "- a:b: added 1.0\n") {
+		t.Error(message)
+	}
+}
+
 func TestATokenGoesOnlyToItsServer(t *testing.T) {
 	serve := func(health string) string {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, health) }))
@@ -222,6 +229,7 @@ func TestADefaultTokenGoesToOneListedServerAndNeverInTheClear(t *testing.T) {
 			{"https", table("b.invalid") + "token_env = 'OTHER'", "secret"},
 			{"https", table("b.invalid"), ""},
 			{"http", "", ""},
+			{"https", "api = 'http://a.invalid/api/'", ""},
 		} {
 			file := loadFleet(t, "[[repos]]\nurl = '"+c.scheme+"://a.invalid/team/job'\n"+table("a.invalid")+c.other)
 			if _, token := newHosts(t.Context(), file).of(&file.Repos[0]); token != c.want {

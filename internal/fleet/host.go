@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"path"
 	"slices"
@@ -87,7 +88,7 @@ func newHosts(ctx context.Context, f *File) *hosts {
 		asked := map[string]bool{}
 		for _, r := range f.Repos {
 			name := r.hostName()
-			if _, isListed := h.listed[name]; !isListed && !asked[name] && r.hidesTraffic() {
+			if _, isListed := h.listed[name]; !isListed && !asked[name] && hidesTraffic(r.endpoint.Protocol, r.endpoint.Host) {
 				if asked[name] = true; answersAsGitea(ctx, r.site()) {
 					found = append(found, name)
 				}
@@ -115,9 +116,15 @@ func only(names []string) string {
 	return names[0]
 }
 
-func (r *Repo) hidesTraffic() bool {
-	isLoopback := r.endpoint.Host == "localhost" || net.ParseIP(strings.Trim(r.endpoint.Host, "[]")).IsLoopback()
-	return r.endpoint.Protocol == "https" || r.endpoint.Protocol == "ssh" || r.endpoint.Protocol == "http" && isLoopback
+func hidesTraffic(protocol, host string) bool {
+	isLoopback := host == "localhost" || net.ParseIP(strings.Trim(host, "[]")).IsLoopback()
+	return protocol == "https" || protocol == "ssh" || protocol == "http" && isLoopback
+}
+
+// hidesToken reports whether no one on the way could read a token, neither in a clone nor in a call of the host's API.
+func (h Host) hidesToken(r *Repo) bool {
+	api, err := url.Parse(cmp.Or(h.API, r.origin()))
+	return err == nil && hidesTraffic(api.Scheme, api.Hostname()) && hidesTraffic(r.endpoint.Protocol, r.endpoint.Host)
 }
 
 // answersAsGitea asks the health check, which needs no token even where all else does.
@@ -146,7 +153,7 @@ func (h *hosts) of(r *Repo) (host Host, token string) {
 	switch {
 	case host.TokenEnv != "":
 		token = os.Getenv(host.TokenEnv)
-	case !r.hidesTraffic():
+	case !host.hidesToken(r):
 	case r.hostName() == "github.com":
 		token = cmp.Or(os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN"))
 	case r.hostName() == h.onlyEnterprise:
@@ -169,7 +176,7 @@ func (h *hosts) tokenAdvice(r *Repo) string {
 	switch host := h.listed[r.hostName()]; {
 	case host.TokenEnv != "":
 		return "put a token for it in " + host.TokenEnv
-	case !r.hidesTraffic():
+	case !host.hidesToken(r):
 		return fmt.Sprintf("use HTTPS, or give [hosts.%q] a token_env to send a token over plain HTTP", r.hostName())
 	case r.hostName() == "github.com":
 		return "put a token for it in GITHUB_TOKEN"

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"sparklift/internal/process"
+	"sparklift/internal/redact"
 	"sparklift/internal/spark"
 )
 
@@ -59,7 +60,7 @@ func (j *job) verify(ctx context.Context, to spark.Version) (*Verification, erro
 	switch {
 	case cmd.ProcessState == nil:
 		return nil, failure
-	case cmd.ProcessState.Success():
+	case cmd.ProcessState.Success() && !errors.Is(failure, context.DeadlineExceeded): // some tools exit with 0 when they are ended
 		v.Passed, v.Tail = true, ""
 	case limited.Err() != nil:
 		v.Failure = fmt.Sprintf("no end within the timeout of %s", j.repo.Timeout)
@@ -73,10 +74,10 @@ func (j *job) verify(ctx context.Context, to spark.Version) (*Verification, erro
 func (j *job) copyRedacted(log io.Writer, output io.Reader) (string, error) {
 	const tailLines, tailWidth = 15, 300
 	var tail []string
-	in, out := bufio.NewReaderSize(output, 1<<20), bufio.NewWriter(log)
+	hide, in, out := redact.ByLine(j.hosts.redact), bufio.NewReaderSize(output, 1<<20), bufio.NewWriter(log)
 	for {
 		chunk, err := in.ReadSlice('\n')
-		line := j.hosts.redact(string(chunk))
+		line := hide(string(chunk))
 		_, _ = out.WriteString(line) // Flush reports the first error
 		if line = strings.TrimRight(line, " \r\n"); line != "" {
 			tail = append(tail[max(0, len(tail)+1-tailLines):], strings.ToValidUTF8(line[:min(len(line), tailWidth)], ""))
