@@ -53,10 +53,13 @@ func run(args []string) error {
 	}
 	// These hand their arguments on untouched, which urfave/cli would not.
 	configPath, rest := leadingConfig(args[1:])
-	if len(rest) > 0 && rest[0] == "submit" {
+	switch asksForHelp := len(rest) == 2 && isHelpFlag(rest[1]); {
+	case len(rest) == 0:
+	case rest[0] == "submit" && asksForHelp:
+		return showSubmitHelp(configPath, rest[1])
+	case rest[0] == "submit":
 		return runSubmit(configPath, rest[1:])
-	}
-	if len(rest) > 0 && rest[0] == "sbt" {
+	case rest[0] == "sbt" && !asksForHelp:
 		return runSbt(rest[1:])
 	}
 	app := newApp()

@@ -20,6 +20,8 @@ func leadingConfig(args []string) (path string, rest []string) {
 	return "", args
 }
 
+func isHelpFlag(arg string) bool { return arg == "--help" || arg == "-h" }
+
 // flagsFirst reorders arguments as command, flags, "--", operands. Left alone,
 // urfave/cli would read "fix src --diff" as two paths, and write.
 func flagsFirst(app *cli.App, args []string) ([]string, error) {
@@ -46,7 +48,7 @@ func flagsFirst(app *cli.App, args []string) ([]string, error) {
 			operands = append(operands, arg)
 		}
 	}
-	if len(path) > 0 && (slices.Contains(flags, "--help") || slices.Contains(flags, "-h")) {
+	if len(path) > 0 && slices.ContainsFunc(flags, isHelpFlag) {
 		return append(path, "--help"), nil
 	}
 	if len(operands) > 0 {

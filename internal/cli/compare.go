@@ -19,12 +19,6 @@ import (
 	"sparklift/wrap/compare"
 )
 
-// repeated collects a flag's values whole, where urfave/cli would split them at commas.
-type repeated []string
-
-func (r *repeated) Set(value string) error { *r = append(*r, value); return nil }
-func (r *repeated) String() string         { return strings.Join(*r, " ") }
-
 func compareCommand() *cli.Command {
 	const spark = "For the Spark engine:"
 	return &cli.Command{
@@ -120,7 +114,7 @@ func pairOf(c *cli.Context) (pair compare.Pair, err error) {
 	pair = compare.Pair{Old: compare.ParseSource(c.Args().Get(0)), New: compare.ParseSource(c.Args().Get(1)), Key: columnsOf(c, "key")}
 	for prefix, source := range map[string]*compare.Source{"old.": &pair.Old, "new.": &pair.New} {
 		source.Format, source.Options = c.String("input-format"), map[string]string{}
-		for _, option := range *c.Generic("option").(*repeated) {
+		for _, option := range valuesOf(c, "option") {
 			name, value, found := strings.Cut(strings.TrimPrefix(option, prefix), "=")
 			if !found {
 				return pair, fmt.Errorf("--option takes NAME=VALUE, and %q has no value", name)
@@ -131,15 +125,6 @@ func pairOf(c *cli.Context) (pair compare.Pair, err error) {
 		}
 	}
 	return pair, nil
-}
-
-func columnsOf(c *cli.Context, flag string) (names []string) {
-	for _, name := range c.StringSlice(flag) {
-		if name = strings.TrimSpace(name); name != "" {
-			names = append(names, name)
-		}
-	}
-	return names
 }
 
 func compareOptions(c *cli.Context) (options compare.Options, err error) {
@@ -161,7 +146,7 @@ func compareOptions(c *cli.Context) (options compare.Options, err error) {
 			options.Spark.Args = append(options.Spark.Args, "--"+name, c.String(name))
 		}
 	}
-	for _, setting := range *c.Generic("conf").(*repeated) {
+	for _, setting := range valuesOf(c, "conf") {
 		options.Spark.Args = append(options.Spark.Args, "--conf", setting)
 	}
 	options.Spark.Config, err = installedConfig(c, "", config.RunningNew)

@@ -93,10 +93,10 @@ func runShadow(cfg *config.Config, args []string, mode config.Mode) error {
 
 func applyDualFlags(c *cli.Context, settings *config.Dual) {
 	settings.Timeout.Duration = cmp.Or(c.Duration("timeout"), settings.Timeout.Duration)
-	settings.IgnoreColumns = append(c.StringSlice("ignore-columns"), settings.IgnoreColumns...)
+	settings.IgnoreColumns = append(columnsOf(c, "ignore-columns"), settings.IgnoreColumns...)
 	settings.Unordered = append(columnsOf(c, "unordered"), settings.Unordered...)
 	if c.IsSet("key") {
-		settings.Key = c.StringSlice("key")
+		settings.Key = columnsOf(c, "key")
 	}
 	if c.IsSet("parallel") {
 		settings.Parallel = new(c.Bool("parallel"))

@@ -29,6 +29,23 @@ func switchFlag(name, usage string) cli.Flag {
 	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
 }
 
+// repeated collects a flag's values whole, where urfave/cli would split them at commas.
+type repeated []string
+
+func (r *repeated) Set(value string) error { *r = append(*r, value); return nil }
+func (r *repeated) String() string         { return strings.Join(*r, " ") }
+
+func valuesOf(c *cli.Context, flag string) []string { return *c.Generic(flag).(*repeated) }
+
+func columnsOf(c *cli.Context, flag string) (names []string) {
+	for _, name := range c.StringSlice(flag) {
+		if name = strings.TrimSpace(name); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 func versionFlags() []cli.Flag { return versionFlagsWith("the build's, else 2.4", "3.5") }
 
 // versionFlagsWith takes what the help says of the defaults.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"os"
@@ -13,8 +12,6 @@ import (
 	"sparklift/internal/report"
 )
 
-const fleetHTML report.Format = "html"
-
 func fleetCommand() *cli.Command {
 	return &cli.Command{
 		Name: "fleet", Usage: "upgrade many repositories", ArgsUsage: "FILE",
@@ -24,7 +21,7 @@ func fleetCommand() *cli.Command {
 			diffFlag(), unsafeFlag(),
 			switchFlag("again", "redo the repositories that have not changed, too"),
 			&cli.IntFlag{Name: "jobs", Value: 4, Usage: "work on `N` repositories at once"},
-			formatFlag(fleetHTML),
+			formatFlag(report.HTML),
 			&cli.StringFlag{Name: "html", Usage: "also write the summary as a page to `FILE`", TakesFile: true},
 		},
 		Action: runFleet,
@@ -68,7 +65,7 @@ func printFleet(c *cli.Context, summary *fleet.Summary) (err error) {
 	switch {
 	case formatOf(c) == report.JSON:
 		err = report.WriteJSON(os.Stdout, summary)
-	case formatOf(c) == fleetHTML:
+	case formatOf(c) == report.HTML:
 		err = summary.WriteHTML(os.Stdout)
 	case c.Bool("diff"):
 		for _, o := range summary.Repos {
@@ -81,9 +78,5 @@ func printFleet(c *cli.Context, summary *fleet.Summary) (err error) {
 	if err != nil || !c.IsSet("html") {
 		return err
 	}
-	var page bytes.Buffer
-	if err := summary.WriteHTML(&page); err != nil {
-		return err
-	}
-	return os.WriteFile(c.String("html"), page.Bytes(), 0o666)
+	return savePage(c.String("html"), 0o666, summary.WriteHTML)
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/google/renameio/v2"
 	"github.com/urfave/cli/v2"
 
 	"sparklift/internal/config"
@@ -126,15 +124,10 @@ func reportJob(c *cli.Context) error {
 	if c.Args().Present() {
 		write = writeRunPage
 	}
-	var page bytes.Buffer
-	if err := write(c, &page); err != nil {
-		return err
-	}
 	if path := c.String("output"); path != "" {
-		return renameio.WriteFile(path, page.Bytes(), 0o600) // it holds rows
+		return savePage(path, 0o600, func(page io.Writer) error { return write(c, page) }) // it holds rows
 	}
-	_, err := page.WriteTo(os.Stdout)
-	return err
+	return write(c, os.Stdout)
 }
 
 func decideJob(c *cli.Context, override history.Override) error {

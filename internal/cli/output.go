@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"slices"
@@ -119,4 +121,13 @@ func printDiff(diff string) error {
 	}
 	_, err := os.Stdout.WriteString(diff)
 	return err
+}
+
+// savePage writes into the file, and does not replace it, since it may be a link or a device such as /dev/stdout.
+func savePage(path string, permissions os.FileMode, render func(io.Writer) error) error {
+	var page bytes.Buffer
+	if err := render(&page); err != nil {
+		return err
+	}
+	return os.WriteFile(path, page.Bytes(), permissions)
 }

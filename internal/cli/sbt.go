@@ -15,7 +15,9 @@ import (
 
 // sbtCommand only documents the command; run takes it before any flag is parsed.
 func sbtCommand() *cli.Command {
-	return &cli.Command{Name: "sbt", Usage: "run sbt with the migration plugins loaded, editing nothing", ArgsUsage: "ARGS..."}
+	return &cli.Command{
+		Name: "sbt", Usage: "run sbt with the migration plugins loaded, editing nothing", UsageText: "sparklift sbt SBT-ARGS...",
+	}
 }
 
 // runSbt stays as sbt's parent, to remove the temporary files afterwards.

@@ -28,7 +28,7 @@ func upgradeCommand() *cli.Command {
 				Name: "verify", Value: new(verifyLevel),
 				Usage: "afterwards compile the project with its own build; --verify=test also runs its tests, before and after",
 			}},
-			&cli.GenericFlag{Name: "build-arg", Value: &buildArgs{}, Usage: "give `ARG` to the build that --verify runs; may be repeated"},
+			&cli.GenericFlag{Name: "build-arg", Value: new(repeated), Usage: "give `ARG` to the build that --verify runs; may be repeated"},
 		}, findingFlags(), ruleFlags()),
 		Action: inProject(runUpgrade),
 	}
@@ -62,16 +62,6 @@ func (v *verifyLevel) Set(text string) error {
 }
 
 func verifies(c *cli.Context) bool { return c.String("verify") != "" }
-
-// buildArgs keeps each value whole, since a comma is common in them.
-type buildArgs []string
-
-func (a *buildArgs) String() string { return process.ShellWords(*a...) }
-
-func (a *buildArgs) Set(text string) error {
-	*a = append(*a, text)
-	return nil
-}
 
 func jarSuffixFlag() cli.Flag {
 	return &cli.StringFlag{Name: "jar-suffix", Usage: "add `SUFFIX`, such as -3, to the artifact's name, so that both jars can be published"}
@@ -107,8 +97,7 @@ func runUpgrade(c *cli.Context, project *upgrade.Project) error {
 	}
 	var plan edit.Plan
 	outcome, err := project.Upgrade(c.Context, policyOf(c), &plan)
-	args, _ := c.Generic("build-arg").(*buildArgs)
-	verification := upgrade.Verification{Project: project, Log: os.Stderr, Args: *args, Tests: c.String("verify") == "test"}
+	verification := upgrade.Verification{Project: project, Log: os.Stderr, Args: valuesOf(c, "build-arg"), Tests: c.String("verify") == "test"}
 	if err == nil && len(outcome.Problems) == 0 {
 		err = verification.Prepare(c.Context, outcome)
 	}

@@ -18,7 +18,14 @@ import (
 var estateTemplate string
 
 // states lists them from the new Spark to the old.
-var states = []string{"new", string(Promoted), "shadowing", string(PassedBy), string(RolledBack), "old"}
+var states = []struct{ name, meaning string }{
+	{"new", "The configuration puts these jobs on the new Spark."},
+	{string(Promoted), "Mode auto has moved these jobs to the new Spark."},
+	{"shadowing", "These jobs run on the old Spark, and each run is compared with one on the new Spark."},
+	{string(PassedBy), "The last submit of these jobs could not be shadowed, and simply ran."},
+	{string(RolledBack), "A person keeps these jobs on the old Spark."},
+	{"old", "These jobs run on the old Spark, and are not shadowed."},
+}
 
 type datedVerdict struct {
 	at      time.Time
@@ -28,9 +35,9 @@ type datedVerdict struct {
 // jobGroup is the jobs that share a state or an obstacle.
 type jobGroup struct {
 	Name string
-	// Example is how an obstacle shows in the first job.
-	Example string
-	Jobs    []*Job
+	// Remark is what a state means, or how an obstacle shows in the first job.
+	Remark string
+	Jobs   []*Job
 }
 
 // week counts the jobs by their latest verdict at its end.
@@ -43,14 +50,23 @@ type estate struct {
 	Jobs                     []*Job
 	States, Causes, Refusals []jobGroup
 	Weeks                    []week
+	Now                      time.Time
 }
+
+// Moved counts the jobs that run on the new Spark.
+func (e estate) Moved() int {
+	return len(e.Jobs) - len(slices.DeleteFunc(slices.Clone(e.Jobs), (*Job).hasMoved))
+}
+
+func (j *Job) hasMoved() bool { return j.State == "new" || j.State == string(Promoted) }
 
 // WriteEstate writes one page about all jobs, which loads nothing and runs no script.
 func WriteEstate(w io.Writer, jobs []*Job, now time.Time) error {
-	e := estate{Jobs: jobs, Weeks: trendOf(jobs, now), Causes: groupHeldJobs(jobs, causesIn), Refusals: groupHeldJobs(jobs, refusalsIn)}
+	e := estate{Jobs: jobs, Now: now.UTC(), Weeks: trendOf(jobs, now)}
+	e.Causes, e.Refusals = groupHeldJobs(jobs, causesIn), groupHeldJobs(jobs, refusalsIn)
 	for _, state := range states {
-		if in := slices.DeleteFunc(slices.Clone(jobs), func(job *Job) bool { return job.State != state }); len(in) > 0 {
-			e.States = append(e.States, jobGroup{Name: state, Jobs: in})
+		if in := slices.DeleteFunc(slices.Clone(jobs), func(job *Job) bool { return job.State != state.name }); len(in) > 0 {
+			e.States = append(e.States, jobGroup{state.name, state.meaning, in})
 		}
 	}
 	funcs := template.FuncMap{
@@ -89,11 +105,11 @@ func groupHeldJobs(jobs []*Job, obstaclesIn func(*Record) (examples map[string]s
 	const mostGroups = 20
 	byName := map[string]jobGroup{}
 	for _, job := range jobs {
-		if hasMoved := job.State == "new" || job.State == string(Promoted); hasMoved || len(job.Runs) == 0 {
+		if job.hasMoved() || len(job.Runs) == 0 {
 			continue
 		}
 		for name, example := range obstaclesIn(job.Runs[0]) {
-			byName[name] = jobGroup{name, cmp.Or(byName[name].Example, example), append(byName[name].Jobs, job)}
+			byName[name] = jobGroup{name, cmp.Or(byName[name].Remark, example), append(byName[name].Jobs, job)}
 		}
 	}
 	groups := slices.SortedFunc(maps.Values(byName), func(a, b jobGroup) int {

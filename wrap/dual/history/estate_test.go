@@ -57,6 +57,7 @@ func TestTheEstatesPage(t *testing.T) {
 	text := strings.Join(strings.Fields(regexp.MustCompile(`<[^>]*>`).ReplaceAllString(page.String(), " ")), " ")
 	tenth := count / 10
 	for _, want := range []string{
+		fmt.Sprintf("%d of %d jobs on the new Spark", 6*tenth, count),
 		fmt.Sprintf("%d promoted %d shadowing", 6*tenth, 4*tenth),
 		fmt.Sprintf("%s 0 %d 0", now.UTC().AddDate(0, 0, -14).Format(time.DateOnly), count),
 		fmt.Sprintf("%s %d %d %d", now.UTC().Format(time.DateOnly), 6*tenth, 3*tenth, tenth),

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -21,5 +22,16 @@ func TestPromotedRunsDoNotPushTheStreakOut(t *testing.T) {
 	}
 	if records, err := history.Records(); err != nil || len(records) != keptRuns+3 || StreakOf(records, "code") != 3 {
 		t.Errorf("%d records are left, with a streak of %d", len(records), StreakOf(records, "code"))
+	}
+}
+
+func TestARunWhoseEndIsUnknownHasNotSucceeded(t *testing.T) {
+	record := &Record{Kind: PromotedRun, New: &Run{Unsettled: "application_1_1"}}
+	var page strings.Builder
+	if err := (&Job{Name: "job"}).WriteHTML(&page, record); err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(page.String(), "<title>submitted: job") || strings.Contains(page.String(), "Change") {
+		t.Error(page.String())
 	}
 }

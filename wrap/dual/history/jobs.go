@@ -55,8 +55,10 @@ func stateDirOf(cfg *config.Config, job string) string {
 // StateDirs lists the default state_dir, and those that jobs have of their own.
 func StateDirs(cfg *config.Config) []string {
 	dirs := storage.Set{stateDirOf(cfg, ""): true}
-	for pattern := range cfg.Jobs {
-		dirs[stateDirOf(cfg, pattern)] = true
+	for _, job := range cfg.Jobs {
+		if job.StateDir != "" {
+			dirs[config.PathFrom(cfg.Dir(), job.StateDir)] = true
+		}
 	}
 	return storage.SortedKeys(dirs)
 }
@@ -81,9 +83,14 @@ func Jobs(cfg *config.Config) ([]*Job, error) {
 	if err := reading.Wait(); err != nil {
 		return nil, err
 	}
-	jobs = slices.DeleteFunc(jobs, func(job *Job) bool { return job.Name == "" })
+	jobs = slices.DeleteFunc(jobs, func(job *Job) bool { return job.Name == "" || !job.isInItsStateDir(cfg) })
 	slices.SortStableFunc(jobs, func(a, b *Job) int { return cmp.Compare(a.Name, b.Name) })
 	return jobs, nil
+}
+
+// isInItsStateDir is false for the runs from before the job got another state_dir. Mode auto does not read those.
+func (j *Job) isInItsStateDir(cfg *config.Config) bool {
+	return j.history == Of(stateDirOf(cfg, j.Name), j.Name)
 }
 
 func histories(cfg *config.Config) (all []History, err error) {
@@ -145,9 +152,9 @@ func Find(cfg *config.Config, nameOrID string) (*Job, *Record, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	folder := filepath.Base(Of("", nameOrID).dir)
+	named := Of(stateDirOf(cfg, nameOrID), nameOrID)
 	for _, history := range all {
-		if filepath.Base(history.dir) != folder && !history.hasRun(nameOrID) {
+		if history != named && !history.hasRun(nameOrID) {
 			continue
 		}
 		job, err := readJob(cfg, history)
@@ -164,17 +171,17 @@ func Find(cfg *config.Config, nameOrID string) (*Job, *Record, error) {
 }
 
 // Decide overrides mode auto for a job, and returns how the job then stands.
-// It takes a job without runs only if the configuration names it, so that a typing error decides nothing.
+// It takes a job without runs only if the configuration names it, so that a typing error or a pattern decides nothing.
 func Decide(cfg *config.Config, name string, override Override) (*Job, error) {
-	job, _, err := Find(cfg, name)
-	if _, isConfigured := cfg.Jobs[name]; err != nil && isConfigured {
-		job, err = &Job{Name: name, history: Of(stateDirOf(cfg, name), name)}, nil
-	}
-	if err == nil {
-		err = job.history.SetOverride(job.Name, override)
-	}
-	if err != nil {
+	_, isConfigured := cfg.Jobs[config.PatternOf(name)]
+	if job, _, err := Find(cfg, name); err == nil {
+		name = job.Name
+	} else if !isConfigured {
 		return nil, err
 	}
-	return readJob(cfg, job.history)
+	history := Of(stateDirOf(cfg, name), name)
+	if err := history.SetOverride(name, override); err != nil {
+		return nil, err
+	}
+	return readJob(cfg, history)
 }

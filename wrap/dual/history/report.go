@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -147,6 +148,8 @@ func (r *Record) Result() string {
 	switch {
 	case r.EndsPromotion():
 		return "failed"
+	case r.Kind == PromotedRun && r.New.Unsettled != "":
+		return "submitted"
 	case r.Kind == PromotedRun:
 		return "succeeded"
 	case r.Kind == PassedBy:
@@ -224,4 +227,9 @@ type pageData struct {
 	Measures           []measure
 	Notes              []string
 	Outputs            template.HTML
+}
+
+// HasChanges is false if a side failed or did not run.
+func (p pageData) HasChanges() bool {
+	return slices.ContainsFunc(p.Measures, func(m measure) bool { return m.Change != "" })
 }
