@@ -37,6 +37,16 @@ func callsAfter(p *lint.Pass, value *syntax.Node) (calls []*syntax.Node) {
 	return calls
 }
 
+// isChainedTo reports whether a chain of calls takes a result straight to one of some methods, which blanks separate.
+func isChainedTo(call *syntax.Node, methods string) bool {
+	for member := call.Outer().Selected(); member != nil; member = member.Applied().Outer().Selected() {
+		if syntax.IsOneOf(member.Name, methods) {
+			return true
+		}
+	}
+	return false
+}
+
 // reportCall reports on a call's name, as a guess if the receiver's type is one.
 func reportCall(p *lint.Pass, call *syntax.Node, f lint.Finding) {
 	if f.Span.Len() == 0 {

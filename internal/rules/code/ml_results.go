@@ -18,7 +18,8 @@ var mlResults = &lint.Rule{
 	Doc: "| Stage | Since Spark 3.0 |\n| --- | --- |\n" +
 		"| `HashingTF` of `spark.ml` | Puts terms at other positions, so stored vectors and weights no longer match. " +
 		"One that Spark 2 saved keeps the old hash when it is loaded |\n" +
-		"| `StringIndexer`, `RFormula` | Number equally frequent labels in alphabetical order, where the order was arbitrary |\n" +
+		"| `StringIndexer`, `RFormula` | Number equally frequent labels in alphabetical order, where the order was arbitrary. " +
+		"It is a note in a file that assembles features or a pipeline, since the model is fitted on the new numbers |\n" +
 		"| `KMeans`, `ALS`, `CrossValidator` and their kin | Start or split otherwise with the same seed. " +
 		"It is a note unless the code gives one |",
 	Words: whenChanged(spark.V(3, 0), strings.Fields("HashingTF StringIndexer RFormula "+seededEstimators)...),
@@ -51,6 +52,9 @@ func checkStage(p *lint.Pass, made *syntax.Node) {
 		}
 		f.Message = name + " numbers equally frequent labels in another order since Spark 3.0"
 		f.Remedy = "Where stored data holds the numbers, keep the fitted model, and do not fit again."
+		if hasAny(string(p.Whole()), "VectorAssembler", "Pipeline(") {
+			f.Severity = lint.Note
+		}
 	default:
 		f.Message, f.Remedy = name+" gives another model for the same seed since Spark 3.0", "Keep the model where it must not change."
 		if parameterOf(p, made, "seed") == nil {
@@ -106,7 +110,8 @@ var seededSample = &lint.Rule{
 	ID: "seeded-sample", Severity: lint.Warning, Languages: source.Code,
 	Summary: "sample, sampleBy and randomSplit pick other rows for the same seed",
 	Doc: "Spark 3.0 changed how a seed starts its generator. Samples with replacement, and Python's RDDs, are as before. " +
-		"A hash of a key picks the same rows on every Spark.",
+		"A hash of a key picks the same rows on every Spark. " +
+		"It is a note for a sample that is only shown, and for `randomSplit` in a file that trains a model.",
 	Words: whenChanged(spark.V(3, 0), ".sample(", "sampleBy", "randomSplit"),
 	Run: func(p *lint.Pass) {
 		for _, ref := range p.File.Named("sample", "sampleBy", "randomSplit") {
@@ -119,11 +124,21 @@ var seededSample = &lint.Rule{
 			isFrame := owner.Is("Dataset") || owner.Is("DataFrameStatFunctions") || !owner.Known() && ref.Name != "sample"
 			if isFrame || p.Language != source.Python && (owner.Is("RDD") || owner.Is("JavaRDD")) {
 				reportCall(p, call, lint.Finding{
-					Message: "the same seed picks other rows since Spark 3.0", Remedy: "For a stable choice of rows, use a hash of their key.",
+					Severity: severityOfSample(p, call), Message: "the same seed picks other rows since Spark 3.0",
+					Remedy: "For a stable choice of rows, use a hash of their key.",
 				})
 			}
 		}
 	},
+}
+
+// severityOfSample gives a note where any random rows serve as well as the old ones.
+func severityOfSample(p *lint.Pass, call *syntax.Node) lint.Severity {
+	splitsForTraining := call.Target.Name == "randomSplit" && hasAny(string(p.Whole()), ".fit(", ".train(")
+	if splitsForTraining || isChainedTo(call, "show") {
+		return lint.Note
+	}
+	return lint.Warning
 }
 
 // isSeeded reports whether a call has a seed, and samples without replacement.

@@ -78,13 +78,15 @@ func (s sourceCall) hasSchemaForText() bool {
 }
 
 // testsForNull finds dropna, na.drop, and the filters that ask for null in any field but that of corrupt records.
+// A filter whose null rows are only counted or shown drops nothing.
 func testsForNull(p *lint.Pass, call *syntax.Node) bool {
 	switch method := call.Target; {
 	case method.Name == "dropna", method.Name == "drop" && method.Target.Callee().Name == "na":
 		return true
 	case syntax.IsOneOf(method.Name, "filter where") && len(call.Args) == 1:
 		condition := strings.ToLower(p.File.Source(call.Args[0]))
-		return hasAny(condition, "isnotnull", "isnull", "is not null", "is null") && !hasAny(condition, "corrupt")
+		onlyLooks := hasAny(condition, "isnull", "is null") && isChainedTo(call, "count show")
+		return hasAny(condition, "isnotnull", "isnull", "is not null", "is null") && !hasAny(condition, "corrupt") && !onlyLooks
 	}
 	return false
 }
@@ -119,7 +121,8 @@ func hasOneColumn(p *lint.Pass, write *syntax.Node) bool {
 }
 
 // keepsOrUsesDates matches what saves a frame with its types, and what has to do with dates.
-var keepsOrUsesDates = lazy.Regexp(`\.write|saveAs|insertInto|(?:^|[^a-zA-Z])(?i:date|time|dt\b)|Date|Time|\d{4}-\d\d`)
+var keepsOrUsesDates = lazy.Regexp(`\.write(?:Stream)?(?:\(\)|[^\w(])|\.writeTo|saveAs|insertInto|` +
+	`(?:^|[^a-zA-Z-])(?i:date(?:s|add|diff|time)?|time(?:stamp)?|dt)(?:[^a-z]|$)|Date|Time|\d{4}-\d\d`)
 
 func severityOfInference(p *lint.Pass) lint.Severity {
 	if keepsOrUsesDates().Match(p.Text) {
