@@ -48,16 +48,22 @@ func (s *Set) inspect(to spark.Version, bumping bool) findings {
 		if !own.AtLeast(to) {
 			i.notUpgraded()
 		}
+		isPythonBehind := b.Tool == Python && !own.AtLeast(to)
+		if isPythonBehind {
+			i.pythonEnvironment()
+		}
 		if own.IsZero() {
 			continue
 		}
 		i.to = own
 		i.incompatibilities()
 		i.failingMatches()
-		i.oldTools()
+		if !isPythonBehind {
+			i.oldTools()
+			i.pythonRange()
+		}
 		i.oldConfigurations()
 		i.sharedJava()
-		i.pythonRange()
 		i.staleText()
 		s.inspectLocks(i, locks().of(i))
 	}
@@ -230,7 +236,7 @@ func (i inspection) incompatibilities() {
 	for l := range i.libraries() {
 		i.library(l, release, scala)
 	}
-	i.pythonPackages()
+	i.pythonPackages("move", "warn", "drop")
 }
 
 // scalaSuffixInside finds the Scala of a name such as engine_2.11_2.4.
@@ -284,21 +290,6 @@ func (i inspection) library(l library, release spark.Version, scala string) {
 		return
 	}
 	i.add(r, l.at)
-}
-
-func (i inspection) pythonPackages() {
-	for _, r := range i.requirements {
-		action, needed := pythonPackage(r.name, i.sparkFor())
-		for _, v := range r.values() {
-			if action == "drop" {
-				message := r.name + " holds pyspark back, and is part of it from " + needed + "."
-				i.add(diagnostic{rule: rules.NoEquivalent, message: message, remedy: "Take the requirement out."}, r.at)
-			} else if (action == "warn" || action == "move" && i.usesSpark()) && parseSpecifier(v.String()).endsBefore(needed) {
-				message := fmt.Sprintf("PySpark %s needs %s %s or later.", i.to, r.name, needed)
-				i.add(diagnostic{rule: rules.OldDependency, severity: lint.Warning, message: message, remedy: "Raise the requirement."}, r.at)
-			}
-		}
-	}
 }
 
 // failingMatches reports the branches that throw for the new versions.

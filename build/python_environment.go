@@ -23,12 +23,32 @@ func (s *Set) isEnvironmentOfJobs(b *Build) bool {
 	return slices.ContainsFunc(b.requirements, requirement.bringsSpark) || s.options.HasPySpark != nil && s.options.HasPySpark(b.Dir)
 }
 
-// pythonEnvironment holds such a build to the target.
+// pythonEnvironment holds to the target what no bump moves: the interpreter, and the packages beside PySpark.
 func (i inspection) pythonEnvironment() {
 	i.to = i.to.Line()
-	i.pythonPackages()
+	i.pythonPackages("warn", "drop")
 	i.oldTools()
 	i.pythonRange()
+}
+
+// pythonPackages reports the packages whose row in python_packages.tsv has one of some actions, unless they have a finding.
+func (i inspection) pythonPackages(actions ...string) {
+	for _, r := range i.requirements {
+		action, needed := pythonPackage(r.name, i.sparkFor())
+		isReported := slices.ContainsFunc(i.findings[r.at.File], func(f lint.Finding) bool { return f.Span == r.at.Span })
+		if !slices.Contains(actions, action) || isReported {
+			continue
+		}
+		for _, v := range r.values() {
+			if action == "drop" {
+				message := r.name + " holds pyspark back, and is part of it from " + needed + "."
+				i.add(diagnostic{rule: rules.NoEquivalent, message: message, remedy: "Take the requirement out."}, r.at)
+			} else if parseSpecifier(v.String()).endsBefore(needed) {
+				message := fmt.Sprintf("PySpark %s needs %s %s or later.", i.to, r.name, needed)
+				i.add(diagnostic{rule: rules.OldDependency, severity: lint.Warning, message: message, remedy: "Raise the requirement."}, r.at)
+			}
+		}
+	}
 }
 
 // pythonRange reports what oldTools does not: a range of Pythons that starts too early or too late, and an old databricks-connect.

@@ -76,6 +76,8 @@ func (r versionReader) emrLabel(v value) (Version, bool) {
 	switch {
 	case r.mentions("ganglia mahout mxnet sqoop"):
 		found.Doubt = "The file names an application that later releases of EMR do not have, such as Ganglia."
+	case r.mentions("emractivity datapipeline"):
+		found.Doubt = "AWS Data Pipeline does not take every release of EMR."
 	case r.mentions("customami custom_ami custom-ami"):
 		found.Doubt = "A custom AMI must be made anew for the release."
 	case (v.node.Parent.Get("applications") != nil || r.mentions("create-cluster")) && !r.mentions("spark"):
@@ -143,6 +145,8 @@ func (r versionReader) glueLabel(v value) (Version, bool) {
 	switch {
 	case prefix != "":
 		found.Doubt = "The installed CDK may not have the new constant."
+	case document.Plain(v.name) == "version" && !r.mentions("aws arn: s3: worker glueetl"):
+		found.Doubt = "Nothing shows that the version is passed to Glue."
 	case containsAny(r.context(v)+r.resourceType(v), "mltransform devendpoint"):
 		found.Doubt = "Machine learning transforms and development endpoints do not take every version of Glue."
 	case r.mentions(glueOtherJobs) && !containsAny(r.surroundings(v), glueSparkJobs):

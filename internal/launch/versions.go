@@ -79,6 +79,11 @@ func (v Version) Spark() spark.Version {
 	return v.Release.Spark
 }
 
+// Python returns the Python that the place names, which may be written without a dot, as in py36.
+func (v Version) Python() spark.Python {
+	return cmp.Or(spark.PythonNamedBy(v.Number), spark.PythonNamedBy("py"+v.Number))
+}
+
 type versionReader struct {
 	*document.Document
 	// lower is the text in lower case.
@@ -190,13 +195,22 @@ func (r versionReader) read(v value, users []value) (versions []Version) {
 		if found.IsHome = r.isHome(*found, v); len(users) == 0 {
 			found.job = r.jobAround(v)
 		}
-		if r.compared[v.text] || v.node.Parent.Get("validation", "allowedpattern", "pattern") != nil {
-			found.Doubt = "The file also tests for this value."
-		} else if isUsed && r.isInPath(v.name) {
-			found.Doubt = "The variable is also part of a path."
-		}
+		found.Doubt = cmp.Or(r.doubtAbout(v, isUsed), found.Doubt)
 	}
 	return versions
+}
+
+// doubtAbout says what else in the file ties a value to its present version, if anything does.
+func (r versionReader) doubtAbout(v value, isLabel bool) string {
+	switch {
+	case r.compared[v.text] || v.node.Parent.Get("validation", "allowedpattern", "pattern") != nil:
+		return "The file also tests for this value."
+	case isLabel && r.isInPath(v.name):
+		return "The variable is also part of a path."
+	case IsChosenByVersion(r.Text, v.Span):
+		return ChosenByVersion
+	}
+	return ""
 }
 
 // isInPath reports whether a variable is put in beside a slash, as in s3://boot/$RELEASE or ${var.release}/install.sh.

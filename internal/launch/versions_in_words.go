@@ -27,7 +27,7 @@ var (
 	deltaInName  = lazy.Regexp(`(?:^|[/:])delta-(?:storage|(?:core|spark)_2\.1\d)[-/:](\d\.\d\.\d)`)
 	py4jInName   = lazy.Regexp(`py4j-(0\.\d+(?:\.\d+)*)-src\.zip`)
 	javaInName   = lazy.Regexp(`(?:jdk|jre|java|temurin|corretto|zulu)[-:@]?(?:1\.)?(7|8|11)(?:\D|$)`)
-	pythonInName = lazy.Regexp(`(?:^|/)(?:python:?|pypy:)([23](?:\.\d+)*)(?:$|[-:])`)
+	pythonInName = lazy.Regexp(`(?:^|/)(?:python:?|pypy:)([23](?:\.\d+)*)(?:$|[-:])|(?:^|[-/])py(?:thon-?)?(2[67]|3\d\d?)(?:$|[-:])`)
 )
 
 // titleWithJava matches a project's own name, such as spark-java8-examples.

@@ -127,7 +127,7 @@ func ConcernsSpark(path string, text []byte) bool {
 		return true
 	}
 	maySetUpTools := language != JSON && SetsUpTools(path)
-	return maySetUpTools && search.Has(text, "ython", "YTHON", "jdk", "JDK", "java", "JAVA", "scala", "SCALA", "temurin")
+	return maySetUpTools && search.Has(text, "ython", "YTHON", "envlist", "jdk", "JDK", "java", "JAVA", "scala", "SCALA", "temurin")
 }
 
 // NamesSpark reports whether a text names Spark, or a platform that brings it.
@@ -147,8 +147,12 @@ func NamesPlatform(text []byte) bool {
 	return namesRelease(text) || search.Has(text, "ataproc", "ataProc", "DATAPROC")
 }
 
-// continuesOtherWord knows sparkle, sparkline and their kin.
+// continuesOtherWord knows sparkle, sparkline, SparkPost and their kin.
 func continuesOtherWord(rest []byte) bool {
+	start := strings.ToLower(string(rest[:min(len(rest), len("post"))]))
+	if start == "post" || strings.HasPrefix(start, "fun") && start != "func" {
+		return true
+	}
 	return len(rest) > 0 && strings.IndexByte("ly", rest[0]) >= 0 && !bytes.HasPrefix(rest, []byte("lyr"))
 }
 

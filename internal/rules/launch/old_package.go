@@ -55,9 +55,6 @@ func checkJarName(p *lint.Pass, name string, at edit.Span, scala string) {
 
 var (
 	scalaInFileName = lazy.Regexp(`_(2\.1[0-3])(?:-.*)?\.jar$`)
-	// startsVendorsSpark2 matches the commands and folders by which Cloudera and Hortonworks keep Spark 2 beside another.
-	startsVendorsSpark2 = lazy.Regexp(`(?m)^[^#\n]*(?:\bspark2-(?:submit|shell|sql)\b|\bpyspark2\s|` +
-		`/spark2(?:-client)?\b|SPARK_MAJOR_VERSION=2)`)
 	// sparkInFileName wants the library's own version first, as in deequ-1.1.0-spark-2.4.jar.
 	sparkInFileName = lazy.Regexp(`\d[-_]spark[-_]?([2-4]\.\d)\b.*\.jar$`)
 )
@@ -87,6 +84,8 @@ func checkPackage(p *lint.Pass, s launch.Setting, written string, item edit.Span
 			f.Fix = &lint.Fix{Safe: mapping.Note == "" && !s.Doubtful, FollowsSpark: true, Edits: edits}
 			if startsVendorsSpark2().Match(p.Whole()) {
 				f.Fix.Safe, f.Remedy = false, f.Remedy+" Move the Spark 2 that this file starts first."
+			} else if launch.IsChosenByVersion(p.Text, item) {
+				f.Fix.Safe, f.Remedy = false, f.Remedy+" "+launch.ChosenByVersion
 			}
 		}
 	case jarmap.ArtifactBuiltIn:

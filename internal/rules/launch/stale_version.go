@@ -28,7 +28,7 @@ var StaleVersion = &lint.Rule{
 		"See [Platforms](platforms.md#other-versions).",
 	Words: lint.Words(
 		"py4j zip", "spark-1.", "spark-2.", "spark-3.", "spark-4.", "pyspark-2.", "spark/2.", "spark/3.", "spark_version", "sparkVersion",
-		"image spark", "pyspark==", "PythonVersion", "python_version glue", "delta_spark_version",
+		"image spark", "pyspark==", "PythonVersion", "python_version glue", "delta_spark_version", "spark2", "pyspark2", "spark_major_version",
 	),
 	AlsoWants:  mayNameScala,
 	WantsSetup: func(text []byte) bool { return source.NamesSpark(text) || mayNameScala(text) },
@@ -49,6 +49,7 @@ var StaleVersion = &lint.Rule{
 			}
 		}
 		noteHadoop2(p, reported)
+		noteVendorsSpark2(p, reported)
 	},
 }
 
@@ -85,7 +86,7 @@ func isStale(p *lint.Pass, v launch.Version) bool {
 		level, _ := strconv.Atoi(major)
 		return level < release.Java && isSparksTool(p, source.JVM|source.Python)
 	case launch.OfPython:
-		_, tooOld := spark.PythonNamedBy(v.Number).TooOldFor(p.To)
+		_, tooOld := v.Python().TooOldFor(p.To)
 		isInToolVariable := v.Role == launch.InVariable && (v.Variable == strings.ToUpper(v.Variable) || len(sparksIn(p)) > 0)
 		isSetUp := source.SetsUpTools(p.Path) || isInToolVariable
 		return tooOld && (isJobsOwn(v) || isSetUp && isSparksTool(p, source.Python))
@@ -171,7 +172,7 @@ func staleFinding(p *lint.Pass, v launch.Version) lint.Finding {
 	f := lint.Finding{Span: v.At, Message: fmt.Sprintf("this still names %s %s", v.Of, v.Number)}
 	switch v.Of {
 	case launch.OfPython:
-		f, _ = python.TooOld(spark.PythonNamedBy(v.Number), p.To)
+		f, _ = python.TooOld(v.Python(), p.To)
 		if f.Span = v.At; !isJobsOwn(v) {
 			f.Severity = lint.Warning // nothing shows that the jobs run on this one
 		}
