@@ -16,7 +16,6 @@ const (
 	Protected Access = 0x0004
 	Static    Access = 0x0008
 	Final     Access = 0x0010
-	Bridge    Access = 0x0040
 	Varargs   Access = 0x0080
 	Interface Access = 0x0200
 	Abstract  Access = 0x0400
