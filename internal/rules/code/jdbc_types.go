@@ -55,13 +55,17 @@ func databaseIn(text []byte) string {
 }
 
 var jdbcTypes = &lint.Rule{
-	ID: "jdbc-types", Severity: lint.Note, Languages: source.Code,
+	ID: "jdbc-types", Severity: lint.Note, Languages: source.Code | source.SQL,
 	Summary: "A database's column types are read or written as other types",
 	Doc: "A narrower type overflows sooner: with MySQL's `TINYINT`, 100 times 100 is 16. The option `customSchema` keeps the types " +
 		"of a read, and `createTableColumnTypes` those of a table that Spark creates. The database is told by the URL or the driver.\n\n" +
 		mappingTable(),
-	Words: lint.Words("jdbc read", "jdbc write"),
+	Words: lint.Words("jdbc read", "jdbc write", "jdbc using"),
 	Run: func(p *lint.Pass) {
+		if p.File == nil {
+			checkJDBCTables(p)
+			return
+		}
 		for _, s := range sourceCalls(p, "DataFrameReader", "load jdbc") {
 			if s.options["customschema"] == nil {
 				checkTypeMappings(p, s, false)
@@ -91,14 +95,33 @@ func checkTypeMappings(p *lint.Pass, s sourceCall, isWrite bool) {
 	if s.format != "jdbc" && s.call.Target.Name != "jdbc" {
 		return
 	}
-	database := databaseOf(p, s)
+	if f, hasChanged := mappingFinding(p, databaseOf(p, s), isWrite); hasChanged {
+		reportCall(p, s.call, f)
+	}
+}
+
+// checkJDBCTables is for CREATE TABLE and CREATE VIEW with USING jdbc.
+func checkJDBCTables(p *lint.Pass) {
+	for _, s := range p.SQL().Statements {
+		text := p.Text[s.Start:s.End]
+		if s.Verb != "create" || s.Format() != "jdbc" || bytes.Contains(bytes.ToLower(text), []byte("customschema")) {
+			continue
+		}
+		if f, hasChanged := mappingFinding(p, databaseIn(text), s.Query != nil); hasChanged {
+			f.Span = s.Rest.At(s.Rest.After("using")).Span
+			p.Report(f)
+		}
+	}
+}
+
+func mappingFinding(p *lint.Pass, database string, isWrite bool) (f lint.Finding, hasChanged bool) {
 	var changes []string
 	for _, m := range typeMappings {
 		if (m.database == database || database == "") && m.isWrite == isWrite && p.Changes(spark.MustParseVersion(m.since)) {
 			changes = append(changes, m.change+" (Spark "+m.since+")")
 		}
 	}
-	f := lint.Finding{Severity: lint.Note, Remedy: "Keep the old types with the option customSchema."}
+	f = lint.Finding{Severity: lint.Note, Remedy: "Keep the old types with the option customSchema."}
 	if f.Message = "in a read from "; isWrite {
 		f.Message, f.Remedy = "in a write to ", "Keep the old types with the option createTableColumnTypes."
 	}
@@ -107,9 +130,7 @@ func checkTypeMappings(p *lint.Pass, s sourceCall, isWrite bool) {
 	} else {
 		f.Message += database + ", " + strings.Join(changes, "; ")
 	}
-	if len(changes) > 0 {
-		reportCall(p, s.call, f)
-	}
+	return f, len(changes) > 0
 }
 
 // databaseOf looks at the URL and the driver, and else at the whole file.

@@ -1,6 +1,7 @@
 package code
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -23,7 +24,8 @@ var pandasArguments = &lint.Rule{
 		"| 4.0 | With `as_index=False`, `agg` with named results also gives the keys |\n" +
 		"| 4.0 | `between` refuses a boolean for `inclusive` |\n" +
 		"| 4.0 | `str.replace` takes its pattern as plain text, unless `regex` is true |\n" +
-		"| 4.0 | The result of `value_counts` is called `count`, and `stack` does not sort the columns |\n\n" +
+		"| 4.0 | The result of `value_counts` is called `count`, and `stack` does not sort the columns |\n" +
+		"| 4.2 | `drop` throws if any of its labels is missing, where it threw only if all were |\n\n" +
 		"The methods and parameters that 4.0 removed are under `removed-api`. Plain pandas is never reported.",
 	Words: lint.Words(
 		"drop pyspark pandas", "drop pandas_api", "drop to_pandas_on_spark", "between inclusive", "pyspark.pandas .sql(",
@@ -43,6 +45,7 @@ var pandasArguments = &lint.Rule{
 			checkNamesInResults(p)
 		}
 		for _, call := range callsOf(p, 1, "pyspark.pandas.frame.DataFrame", "drop") {
+			checkMissingLabels(p, call)
 			if len(call.Args) == 1 && !call.Args[0].Is(syntax.NamedArg) && !isSplat(call.Args[0]) && p.Changes(spark.V(3, 3)) {
 				reportCall(p, call, lint.Finding{
 					Severity: lint.Warning, Message: "drop takes its labels as rows since Spark 3.3, not as columns",
@@ -60,6 +63,16 @@ var pandasArguments = &lint.Rule{
 			}
 		}
 	},
+}
+
+func checkMissingLabels(p *lint.Pass, drop *syntax.Node) {
+	labels := p.File.ValueOf(cmp.Or(drop.Arg(-1, "columns"), drop.Arg(0, "labels")))
+	isOneLabel := labels == nil || labels.Is(syntax.String) || labels.Is(syntax.List) && len(labels.Args) == 1
+	if !isOneLabel && drop.Arg(-1, "errors") == nil && p.Changes(spark.V(4, 2)) {
+		reportCall(p, drop, lint.Finding{
+			Severity: lint.Note, Message: "drop throws if any of its labels is missing since Spark 4.2", Remedy: "Pass only those that exist.",
+		})
+	}
 }
 
 var fieldOfFormat = lazy.Regexp(`(?:^|[^{])\{[A-Za-z_]\w*\}`)

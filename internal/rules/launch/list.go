@@ -8,12 +8,15 @@ func All() []*lint.Rule {
 	return []*lint.Rule{
 		changedSetting,
 		deprecatedSetting,
+		javaOption,
 		log4jConfig,
+		log4jXML,
 		metastoreVersion,
 		oldPackage,
 		OldPlatform,
 		removedMaster,
 		removedSetting,
+		s3Connector,
 		StaleVersion,
 		startupSetting,
 	}

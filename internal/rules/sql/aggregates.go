@@ -18,12 +18,18 @@ const (
 		"corr functions,covar_samp,skewness functions,kurtosis functions"
 )
 
+var statisticsOfOneColumn = []string{"stddev", "stddev_samp", "std", "variance", "var_samp", "skewness", "kurtosis"}
+
 var singleRowStatistics = rule{
-	id: "single-row-statistics", severity: lint.Warning, since: "3.1", setting: "legacy.statisticalAggregate", code: statistics,
+	id: "single-row-statistics", severity: lint.Warning, since: "3.1", setting: "legacy.statisticalAggregate",
+	code:    statistics + namedAggregateWords(statisticsOfOneColumn...),
 	summary: "stddev, variance and their kin give NULL, not NaN, for a single row",
 	doc: "`skewness` and `kurtosis` do so for equal values too. NaN is greater than every number and survives `coalesce`, so filters and " +
 		"defaults see the difference. The fix gives NaN again. Over a whole table, which seldom has a single row, this is a note.",
 	run: func(p *pass) {
+		for _, named := range p.namedAggregates(statisticsOfOneColumn...) {
+			p.report(finding{span: named.span, message: named.name + " of a single row is NULL, not NaN,"})
+		}
 		for _, call := range p.Calls(strings.Split(strings.ReplaceAll(statistics, " functions", ""), ",")...) {
 			template := nanForOne
 			if call.Is(sql.Call, "skewness", "kurtosis") {
@@ -174,18 +180,22 @@ var ignoreOrder = []string{
 }
 
 var setOrder = rule{
-	id: "collect-set-order", severity: lint.Warning, since: "4.0", code: "collect_set",
+	id: "collect-set-order", severity: lint.Warning, since: "4.0", code: "collect_set" + namedAggregateWords("collect_set"),
 	summary: "collect_set gives its elements in another order",
 	doc: "The order was never promised, but it was stable, and joined strings and first elements depend on it. Sort the set on both " +
 		"Sparks with `sort_array`.",
 	run: func(p *pass) {
+		const message, remedy = "collect_set gives its elements in another order", "Put sort_array around it."
+		for _, named := range p.namedAggregates("collect_set") {
+			p.report(finding{span: named.span, message: message, remedy: remedy})
+		}
 		for _, call := range p.Calls("collect_set") {
 			user := call.User()
 			if user.Is(sql.Over) {
 				user = user.User()
 			}
 			if !user.Is(sql.Call, ignoreOrder...) {
-				p.report(finding{at: call, message: "collect_set gives its elements in another order", remedy: "Put sort_array around it."})
+				p.report(finding{at: call, message: message, remedy: remedy})
 			}
 		}
 	},

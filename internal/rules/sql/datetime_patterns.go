@@ -26,6 +26,12 @@ const (
 	maxPattern = 500
 )
 
+func (p *pass) callsWithPattern() []*sql.Node {
+	return p.Calls("date_format", "from_unixtime", "to_date", "to_timestamp", "unix_timestamp", "to_unix_timestamp")
+}
+
+func isParser(call *sql.Node) bool { return !call.Is(sql.Call, "date_format", "from_unixtime") }
+
 func (p *pass) patternUses() (uses []patternUse) {
 	add := func(call, literal *sql.Node, parsing bool) {
 		if pattern, ok := literal.Text(); ok && len(pattern) <= maxPattern {
@@ -35,8 +41,8 @@ func (p *pass) patternUses() (uses []patternUse) {
 	isPatternKey := func(key string) bool {
 		return strings.EqualFold(key, "dateFormat") || strings.EqualFold(key, "timestampFormat")
 	}
-	for _, call := range p.Calls("date_format", "from_unixtime", "to_date", "to_timestamp", "unix_timestamp", "to_unix_timestamp") {
-		add(call, call.Arg(1), call.Name != "date_format" && call.Name != "from_unixtime")
+	for _, call := range p.callsWithPattern() {
+		add(call, call.Arg(1), isParser(call))
 	}
 	for _, option := range p.Script.Calls(hosted.ReadOption, hosted.WriteOption) {
 		add(nil, option.Arg(0), option.Name == hosted.ReadOption)
@@ -70,6 +76,9 @@ var datetimePattern = rule{
 	run: func(p *pass) {
 		for _, use := range p.patternUses() {
 			checkPattern(p, use)
+		}
+		for _, use := range p.chosenPatterns() {
+			checkChosenPattern(p, use)
 		}
 	},
 }
@@ -197,6 +206,8 @@ const (
 	lastCenturyTimestamp = "IF(?0 > add_months(current_date(), 240), CAST(concat(year(?0) - 100, substr(?0, 5)) AS TIMESTAMP), ?0)"
 )
 
+const strictParsing = "parsing throws for text after the pattern, for missing zeros and for the other form of a month's name"
+
 var datetimeParsing = rule{
 	id: "datetime-parsing", severity: lint.Note, breaks: true, since: "3.0", setting: "legacy.timeParserPolicy", code: parsingWords,
 	summary: "Text is parsed strictly, and two-digit years and fractions are read differently",
@@ -209,6 +220,7 @@ var datetimeParsing = rule{
 				checkParsing(p, use)
 			}
 		}
+		checkChosenParsing(p)
 		for _, call := range p.Calls("unix_timestamp", "to_unix_timestamp") {
 			if len(call.Args) == 1 && !p.FamilyOf(call.Arg(0)).Datetime() {
 				checkDefaultPattern(p, call)
@@ -272,7 +284,7 @@ func checkParsing(p *pass, use patternUse) {
 	case strings.Contains(letters, "S") && !strings.Contains(use.literal.Name, ".SSS") || strings.Contains(use.literal.Name, "SSSS"):
 		p.report(finding{at: at, severity: lint.Warning, message: "S is parsed as a fraction of a second, not as a number of milliseconds,"})
 	case !literal || strict == undecided && strings.ContainsAny(letters, "zZ"):
-		f := finding{at: at, message: "parsing throws for text after the pattern, for missing zeros and for the other form of a month's name"}
+		f := finding{at: at, message: strictParsing}
 		if loose := patternOf(relaxed(use.fields)); loose != use.literal.Name {
 			f.remedy = "The pattern " + loose + " takes numbers without zeros."
 			f.fix = p.setString(use.literal, loose).assuming("nothing follows the last field, and years have four digits")
