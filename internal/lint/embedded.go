@@ -3,6 +3,7 @@ package lint
 import (
 	"slices"
 	"sync"
+	"unsafe"
 
 	"sparklift/internal/edit"
 	"sparklift/internal/launch"
@@ -64,7 +65,7 @@ func (p *Pass) readSQL(rules []*Rule) (_ []*Rule, err error) {
 	if p.sql.embedded != nil {
 		parse = sql.Parse
 	}
-	script, err := parse(string(p.Text), p.sqlOptions())
+	script, err := parse(unsafe.String(unsafe.SliceData(p.Text), len(p.Text)), p.sqlOptions()) // nothing changes the text
 	if err != nil {
 		return nil, err
 	}
@@ -79,8 +80,8 @@ func (p *Pass) readSQL(rules []*Rule) (_ []*Rule, err error) {
 // runOnSQL shows the rules a text of SQL, and a long one a part at a time.
 func (p *Pass) runOnSQL(rules []*Rule) (err error) {
 	script := p.sql.script
+	var byPart [][]Finding
 	for more := true; more; {
-		earlier := len(p.findings)
 		for _, p.rule = range rules {
 			p.rule.Run(p)
 		}
@@ -88,13 +89,15 @@ func (p *Pass) runOnSQL(rules []*Rule) (err error) {
 			return nil
 		}
 		part := script.Part()
-		inPart := slices.DeleteFunc(p.findings[earlier:], func(f Finding) bool { return f.Span.Start < part.Start || f.Span.Start >= part.End })
-		p.findings, p.sql.earlierSettings = p.findings[:earlier+len(inPart)], p.Settings()
+		inPart := slices.DeleteFunc(p.findings, func(f Finding) bool { return f.Span.Start < part.Start || f.Span.Start >= part.End })
+		byPart, p.findings = append(byPart, slices.Clone(inPart)), inPart[:0]
+		p.sql.earlierSettings = p.Settings()
 		delete(p.shared, settingsKey)
 		if more, err = script.NextPart(); err != nil {
 			return err
 		}
 	}
+	p.findings = slices.Concat(byPart...)
 	p.withholdAcrossParts()
 	return nil
 }

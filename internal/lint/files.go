@@ -118,7 +118,7 @@ const maxShare = 128
 // Parallel does work on every core, and returns the merged, sorted result.
 func Parallel[T any](ctx context.Context, items iter.Seq[T], work func(T) Result) (Result, error) {
 	var (
-		total   Result
+		results []Result
 		mu      sync.Mutex
 		workers sync.WaitGroup
 	)
@@ -127,7 +127,7 @@ func Parallel[T any](ctx context.Context, items iter.Seq[T], work func(T) Result
 	take := func(done Result) (share []T) {
 		mu.Lock()
 		defer mu.Unlock()
-		total.Add(done)
+		results = append(results, done)
 		size := min(len(left), 1+len(left)/(4*runtime.GOMAXPROCS(0)), maxShare)
 		share, left = left[:size], left[size:]
 		return share
@@ -135,17 +135,35 @@ func Parallel[T any](ctx context.Context, items iter.Seq[T], work func(T) Result
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
 			for share := take(Result{}); len(share) > 0; {
-				var done Result
+				var done []Result
 				for _, item := range share {
 					if ctx.Err() == nil {
-						done.Add(work(item))
+						done = append(done, work(item))
 					}
 				}
-				share = take(done)
+				share = take(merged(done))
 			}
 		})
 	}
 	workers.Wait()
+	total := merged(results)
 	total.Sort()
 	return total, context.Cause(ctx)
+}
+
+// merged uses up the results. It copies their findings at most once, since those can be most of what a run holds.
+func merged(results []Result) (total Result) {
+	var findings [][]Finding
+	for _, result := range results {
+		if len(result.Findings) > 0 {
+			findings, result.Findings = append(findings, result.Findings), nil
+		}
+		total.Add(result)
+	}
+	if len(findings) == 1 {
+		total.Findings = findings[0]
+	} else {
+		total.Findings = slices.Concat(findings...)
+	}
+	return total
 }

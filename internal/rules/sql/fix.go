@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"sparklift/internal/edit"
-	"sparklift/internal/lazy"
+	"sparklift/internal/search"
 	"sparklift/internal/syntax/sql"
 )
 
@@ -51,13 +51,13 @@ func (f *fix) growth() (bytes int) {
 	return bytes
 }
 
-var calledName = lazy.Regexp(`\w+\(`)
-
 // calledNames returns the functions that a fix writes, in lower case.
 func (f *fix) calledNames() (names []string) {
 	for _, e := range f.edits {
-		for _, call := range calledName().FindAllString(e.Text, -1) {
-			names = append(names, strings.ToLower(strings.TrimSuffix(call, "(")))
+		for start, end := range search.ASCII.Words([]byte(e.Text)) {
+			if strings.HasPrefix(e.Text[end:], "(") {
+				names = append(names, strings.ToLower(e.Text[start:end]))
+			}
 		}
 	}
 	return names
