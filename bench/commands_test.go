@@ -128,9 +128,14 @@ func writeCopies(t *testing.T, dir string, n int) {
 
 func writeStaged(t *testing.T, dir string, n int) {
 	job := "from pyspark.sql import Row\n" + repeated(50, "row# = Row(b=#, a=2)\n")
-	files("job#.py", job)(t, dir, n)
+	write := func(text string) {
+		for i := range n { // each with a blob of its own
+			writeFile(t, filepath.Join(dir, fmt.Sprintf("job%d.py", i)), fmt.Sprintf("# job %d\n%s", i, text))
+		}
+	}
+	write(job)
 	mustRun(t, dir, "sh", "-c", "git init -q && git add . && "+benchGit+" commit -qm first")
-	files("job#.py", job+"from pyspark.streaming.kafka import KafkaUtils\n")(t, dir, n)
+	write(job + "from pyspark.streaming.kafka import KafkaUtils\n")
 	mustRun(t, dir, "git", "add", ".")
 }
 

@@ -17,6 +17,13 @@ type version struct {
 
 type change struct{ before, after version }
 
+func versionsOf(changes []change) (versions []version) {
+	for _, c := range changes {
+		versions = append(versions, c.before, c.after)
+	}
+	return versions
+}
+
 // stagedChanges returns what the commit in progress changes, against each of its parents.
 func (r *Repository) stagedChanges(ctx context.Context) ([][]change, error) {
 	// HEAD goes unnamed, since the first commit has none.

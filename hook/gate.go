@@ -65,6 +65,7 @@ func (g Gate) judge(ctx context.Context, parents [][]change, staged bool, paths 
 		return lint.Result{}, err
 	}
 	defer blobs.close()
+	g.prepare(slices.Concat(parents...), blobs)
 	selected, readAfter := g.selection(paths), g.readerAfter(parents[0], staged, blobs)
 	indexes := func() []project.Index { return g.indexes(ctx, slices.Concat(parents...), blobs) }
 	after := project.NewFiles(g.Root, g.Modules, indexes, readAfter)
@@ -88,6 +89,19 @@ func (g Gate) judge(ctx context.Context, parents [][]change, staged bool, paths 
 		result.Problems = alsoIn(result.Problems, against.Problems, func(p lint.Problem) any { return p })
 	}
 	return skipProblemsWithoutSpark(result), nil
+}
+
+// prepare fetches the changed files, while an idle core gets ready for their languages.
+func (g Gate) prepare(changes []change, blobs *blobReader) {
+	var ids []string
+	var languages source.Language
+	for _, v := range versionsOf(changes) {
+		if language := source.LanguageOf(v.path); v.blob != "" && language != 0 && g.Walker.Wants(g.absoluteInTree(v.path)) {
+			ids, languages = append(ids, v.blob), languages|language
+		}
+	}
+	g.Checker.Prepare(languages)
+	blobs.prefetch(ids)
 }
 
 // skipProblemsWithoutSpark lets a file that could not be checked block a commit only if it shows a sign of Spark.

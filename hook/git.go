@@ -2,21 +2,16 @@
 package hook
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
-	"sync"
 
 	"sparklift/internal/edit"
-	"sparklift/internal/source"
 )
 
 // Repository is a work tree, read through the git program: only git itself reads
@@ -75,65 +70,4 @@ func (r *Repository) checkedOut(ctx context.Context, v version) []byte {
 	cmd.Dir = r.Root
 	data, _ := cmd.Output()
 	return data
-}
-
-// blobReader reads blobs through one git process.
-type blobReader struct {
-	mu       sync.Mutex
-	cmd      *exec.Cmd
-	requests io.WriteCloser
-	replies  *bufio.Reader
-}
-
-func (r *Repository) openBlobs(ctx context.Context) (*blobReader, error) {
-	cmd := r.command(ctx, "cat-file", "--batch")
-	requests, err := cmd.StdinPipe()
-	if err != nil {
-		return nil, err
-	}
-	replies, err := cmd.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	return &blobReader{cmd: cmd, requests: requests, replies: bufio.NewReader(replies)}, cmd.Start()
-}
-
-func (b *blobReader) read(name string) ([]byte, error) {
-	_, data, err := b.object(name)
-	return data, err
-}
-
-// resolve returns the id of what a name such as HEAD stands for.
-func (b *blobReader) resolve(name string) (string, error) {
-	id, _, err := b.object(name)
-	return id, err
-}
-
-func (b *blobReader) object(name string) (id string, data []byte, err error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if _, err := fmt.Fprintln(b.requests, name); err != nil {
-		return "", nil, fmt.Errorf("git cat-file: %w", err)
-	}
-	header, _ := b.replies.ReadString('\n') // a failure leaves no size
-	fields := strings.Fields(header)
-	if len(fields) != 3 || fields[2] == "missing" {
-		return "", nil, fmt.Errorf("git cannot read the object %s", name)
-	}
-	size, err := strconv.Atoi(fields[2])
-	if err != nil {
-		return "", nil, fmt.Errorf("git cat-file: %w", err)
-	}
-	if size > source.MaxFileSize {
-		_, err := b.replies.Discard(size + 1)
-		return fields[0], nil, errors.Join(source.ErrTooLarge, err)
-	}
-	data = make([]byte, size+1)
-	_, err = io.ReadFull(b.replies, data)
-	return fields[0], data[:size], err
-}
-
-func (b *blobReader) close() {
-	_ = b.requests.Close()
-	_ = b.cmd.Wait() // every read has reported its own failure
 }

@@ -19,17 +19,13 @@ const maxDrift = 100
 // indexes returns what leads to the files of HEAD, and of both sides of the changes.
 // That of an earlier commit serves too, with the files that have changed since in the place of its own.
 func (g Gate) indexes(ctx context.Context, changes []change, blobs *blobReader) []project.Index {
-	var versions []version
-	for _, c := range changes {
-		versions = append(versions, c.before, c.after)
-	}
-	changed := g.indexOf(versions, blobs)
+	changed := g.indexOf(versionsOf(changes), blobs)
 	head, err := blobs.resolve("HEAD")
 	if err != nil { // the first commit
 		return []project.Index{changed}
 	}
 	store, key := indexCache(), cache.Key("index", cache.Build(), g.Root)
-	entry, _ := store.Get(key)
+	entry, _ := store.Map(key)
 	commit, data, found := bytes.Cut(entry, []byte("\n"))
 	index := project.Index{Stored: data}
 	if found && string(commit) == head {

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"bytes"
+	"strings"
 
 	"sparklift/internal/edit"
 	"sparklift/internal/lint"
@@ -18,7 +19,6 @@ type use struct {
 
 func usesOf(findings []lint.Finding, file string, data []byte) []use {
 	uses := make([]use, len(findings))
-	squeeze := func(text []byte) string { return string(bytes.Join(bytes.Fields(text), nil)) }
 	for i, f := range findings {
 		uses[i] = use{Finding: f, file: file}
 		if i > 0 && f.Line == findings[i-1].Line {
@@ -32,6 +32,15 @@ func usesOf(findings []lint.Finding, file string, data []byte) []use {
 		uses[i].neighbours = squeeze(data[min(above.Start, line.Start):max(below.End, line.End)])
 	}
 	return uses
+}
+
+func squeeze(text []byte) string {
+	var squeezed strings.Builder
+	squeezed.Grow(len(text))
+	for field := range bytes.FieldsSeq(text) {
+		squeezed.Write(field)
+	}
+	return squeezed.String()
 }
 
 // added returns the uses in after that nothing in before accounts for. Each old

@@ -20,6 +20,8 @@ import (
 type side struct {
 	checker *lint.Checker
 	files   *project.Files
+	// here is the real path of the working folder.
+	here string
 
 	mu   sync.Mutex
 	uses []use
@@ -71,7 +73,7 @@ func (g Gate) sides(changes []change, after *project.Files, readAfter reader, bl
 	undo := func(c change) (now, gone version) { return c.before, c.after }
 	before := after.Reading(g.overlay(changes, undo, readAfter, blobs))
 	sideOf := func(files *project.Files) *side {
-		return &side{checker: g.Checker.Seeing(files), files: files, settled: map[string][]place{}}
+		return &side{checker: g.Checker.Seeing(files), files: files, here: edit.RealPath("."), settled: map[string][]place{}}
 	}
 	return sideOf(before), sideOf(after)
 }
@@ -100,7 +102,7 @@ func (s *side) usesIn(findings []lint.Finding, path string, data []byte, renamed
 }
 
 func (s *side) shown(path string) string {
-	relative, _ := filepath.Rel(edit.RealPath("."), s.files.Absolute(path)) // both are absolute
+	relative, _ := filepath.Rel(s.here, s.files.Absolute(path)) // both are absolute
 	return relative
 }
 

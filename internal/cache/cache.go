@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -57,11 +58,30 @@ var Build = sync.OnceValue(func() string {
 func (d Dir) Path(key string) string { return filepath.Join(string(d), key) }
 
 // Get returns an entry.
-func (d Dir) Get(key string) (data []byte, found bool) {
+func (d Dir) Get(key string) (data []byte, found bool) { return d.get(key, os.ReadFile) }
+
+// Map is Get without a copy, for a large entry. Its bytes cannot be changed, and last as long as the process.
+func (d Dir) Map(key string) (data []byte, found bool) { return d.get(key, mapFile) }
+
+// mapFile relies on Put, which replaces a file and never writes into one.
+func mapFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return syscall.Mmap(int(file.Fd()), 0, int(info.Size()), syscall.PROT_READ, syscall.MAP_PRIVATE)
+}
+
+func (d Dir) get(key string, read func(path string) ([]byte, error)) (data []byte, found bool) {
 	if d == "" {
 		return nil, false
 	}
-	data, err := os.ReadFile(d.Path(key))
+	data, err := read(d.Path(key))
 	if err != nil || len(data) < crc32.Size || binary.BigEndian.Uint32(data) != crc32.ChecksumIEEE(data[crc32.Size:]) {
 		return nil, false
 	}

@@ -43,6 +43,19 @@ func TestDamageAndFailuresAreNotKept(t *testing.T) {
 		if data, found := dir.Get(key); found {
 			t.Errorf("%s gave %q", key, data)
 		}
+		if data, found := dir.Map(key); found {
+			t.Errorf("%s was mapped as %q", key, data)
+		}
+	}
+}
+
+func TestAMappedEntryOutlastsItsSuccessor(t *testing.T) {
+	dir := Dir(t.TempDir())
+	dir.Put("key", []byte("first"))
+	first, _ := dir.Map("key")
+	dir.Put("key", []byte("2"))
+	if second, _ := dir.Map("key"); string(first) != "first" || string(second) != "2" {
+		t.Errorf("got %q, then %q", first, second)
 	}
 }
 
