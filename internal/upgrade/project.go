@@ -5,9 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -46,19 +44,9 @@ type Project struct {
 	oldJavaHome string
 }
 
-// headroom spaces out collections, which would come after every few files since little outlives one.
-// The collector counts it as live, but the system never has to supply it, if it is made before the heap is used.
-// So garbage may grow to 24 MB, and half of what is held.
-var headroom = sync.OnceValue(func() []byte {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
-	}
-	return make([]byte, 48<<20)
-})
-
 // Open reads what the configuration and the nearest build say about the code in dir. Its work does not grow with the project.
 func Open(dir string, cfg *config.Config, selection Selection) (*Project, error) {
-	headroom()
+	spaceOutCollections()
 	if _, err := rules.Choose(nil, cfg.Check.Ignore); err != nil {
 		return nil, fmt.Errorf("%s: [check] ignore: %w", cfg.Path, err)
 	}
