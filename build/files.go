@@ -36,7 +36,8 @@ func toolByName(path string) Tool {
 func listsRequirements(folder, name string) bool {
 	switch filepath.Ext(name) {
 	case ".txt", ".in", ".pip":
-		return folder == "requirements" || strings.Contains(name, "requirement") || strings.HasPrefix(name, "constraints")
+		isShortened := strings.HasSuffix(name, "require.txt") || strings.HasSuffix(name, "reqs.txt")
+		return folder == "requirements" || strings.Contains(name, "requirement") || strings.HasPrefix(name, "constraints") || isShortened
 	case ".yml", ".yaml":
 		isConda := strings.Contains(name, "conda") && !strings.Contains(name, "lock")
 		return isConda || strings.Contains(name, "environment") || strings.HasPrefix(name, "env")

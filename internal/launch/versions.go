@@ -28,6 +28,10 @@ const (
 	OfHadoop   Subject = "Hadoop"
 	OfPy4J     Subject = "Py4J"
 	OfDelta    Subject = "Delta Lake"
+	OfHudi     Subject = "Hudi"
+	OfIceberg  Subject = "Iceberg"
+	// OfOwnImage is for the tag of an image that is named after Spark and is not Spark's own. The tag may repeat its Spark.
+	OfOwnImage Subject = "image"
 )
 
 // Role is the way in which a version is written.
@@ -184,7 +188,9 @@ func (r versionReader) read(v value, users []value) (versions []Version) {
 	switch {
 	case isUsed || r.Language == source.Foreign || namesPackages(v.name):
 	case !choosesInterpreter(v.name):
-		versions = append(r.named(v), r.inWord(v)...)
+		if versions = append(r.named(v), r.inWord(v)...); len(versions) == 0 {
+			versions = r.ownImage(v)
+		}
 	case r.Language.In(source.Descriptor): // elsewhere the rules about Python read it
 		versions = []Version{{Of: OfPython, Role: InInterpreter, At: v.Span}}
 	}
@@ -243,7 +249,7 @@ var (
 	sparkVariable = lazy.Regexp(`^(?:d|p|env|default|target|install|test|build|base|cluster|docker|apache|bitnami|synapse|matrix)?` +
 		`(?:py)?spark(?:(?:test|compat|binary|major|short|full|image)?(?:version|ver|release|tag)s?)?$`)
 	toolVariable = lazy.Regexp(`^(?:d|env|default|target|spark|matrix|base)?(scala|python|py|java|jdk|openjdk|hadoop|py4j)` +
-		`(?:(?:compat|binary|major|short|full|image)?(?:version|ver|release|tag|profile)s?)?$`)
+		`(?:(?:aws|azure|compat|binary|major|short|full|image)?(?:version|ver|release|tag|profile)s?)?$`)
 	deltaVariable = lazy.Regexp(`^delta(?:spark|(?:spark|core|lake)version)$`)
 	plainNumber   = lazy.Regexp(`^v?(\d+(?:\.\d+){0,3})(?:$|[-.][a-zA-Z*].*)`)
 	// codeVariable matches the only names that count in a program, where most versions are bounds or test data.
@@ -277,6 +283,8 @@ func (r versionReader) named(v value) []Version {
 		found.Of = OfSpark
 	} else if deltaVariable().MatchString(name) && strings.Count(number, ".") == 2 && !r.isOfDeltaInRust(name) {
 		found.Of = OfDelta
+	} else if strings.Count(number, ".") == 2 {
+		found.Of = map[string]Subject{"hudiversion": OfHudi, "icebergversion": OfIceberg}[name]
 	}
 	switch {
 	case found.Of == "", name == "pythonversion" && r.isGlueJobWithoutSpark(v):

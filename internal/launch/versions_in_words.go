@@ -16,7 +16,7 @@ import (
 var (
 	sparkInName = lazy.Regexp(`(?:^|^-p|[^a-z0-9])(?:py|apache-?)?spark[-_/]?v?(\d\.\d+(?:\.\d+)?)`)
 	sparksOwn   = lazy.Regexp(`(?:^|[/:])spark-(?:core|sql|hive|avro|mllib|graphx|examples|streaming|yarn|kubernetes|hadoop-cloud|` +
-		`(?:sql|streaming|token-provider)-(?:kafka|kinesis)[a-z0-9-]*)_2\.1\d[-/:](\d\.\d\.\d+)`)
+		`(?:sql|streaming|token-provider)-(?:kafka|kinesis)[a-z0-9-]*)_2\.1\d[-/:](\d\.\d\.\d+)|iceberg-spark-[a-z]+-(\d\.\d)_`)
 	sparkImage = lazy.Regexp(`(?:^|/)(?:(?:docker|apache|all|hadoop)-)?(?:py)?spark` +
 		`(?:[-_](?:py|r|base|master|worker|submit|standalone|cluster|history|server|thrift|driver|executor|operator|notebook|hadoop|` +
 		`docker|on|k8s|kubernetes|java|scala|python|maven|sbt|template))*$`)
@@ -118,9 +118,40 @@ func sparkOfImage(v value, word string) []Version {
 	return nil
 }
 
+var leadingRelease = lazy.Regexp(`^v?(\d\.\d+\.\d+)`)
+
+// ownImage reads an image's tag, whether that follows the name or stands beside it, as in Helm's values.
+func (r versionReader) ownImage(v value) []Version {
+	name, tag, _ := strings.Cut(path.Base(v.text), ":")
+	if document.Plain(v.name) == "tag" && v.line.Len() == 0 {
+		name, tag = path.Base(r.repositoryOf(v.node.Parent)), v.text
+	} else if !r.isImage(v) {
+		return nil
+	}
+	match := leadingRelease().FindStringSubmatchIndex(tag)
+	if match == nil || !strings.Contains(name, "spark") || strings.HasSuffix(name, "operator") {
+		return nil
+	}
+	start := v.End - len(tag)
+	return []Version{{Of: OfOwnImage, Role: InImage, At: edit.Span{Start: start + match[2], End: start + match[3]}}}
+}
+
+// SparkOfJar returns the Spark in the name of a jar that is made for one release line, or zero.
+func SparkOfJar(name string) spark.Version {
+	match := sparksOwn().FindStringSubmatch(name)
+	if match == nil {
+		return spark.Version{}
+	}
+	return spark.LeadingVersion(match[1] + match[2])
+}
+
+func (r versionReader) repositoryOf(image *document.Node) string {
+	return strings.ToLower(r.Source(image.Get("repository", "repo", "image", "name")))
+}
+
 // isSparkImage reads an image that Helm's values give in parts.
 func (r versionReader) isSparkImage(image *document.Node) bool {
-	repository := strings.ToLower(r.Source(image.Get("repository", "repo", "image", "name")))
+	repository := r.repositoryOf(image)
 	return sparkImage().MatchString(repository) && !strings.HasSuffix(repository, "operator")
 }
 

@@ -42,11 +42,14 @@ var oldPackage = &lint.Rule{
 
 func checkJarName(p *lint.Pass, name string, at edit.Span, scala string) {
 	f := lint.Finding{Span: at, Severity: lint.Warning, Remedy: "Name a jar that is built for the new Spark; `sparklift jar map` finds it."}
+	builtFor := launch.SparkOfJar(name)
 	switch itsScala, itsSpark := scalaInFileName().FindStringSubmatch(name), sparkInFileName().FindStringSubmatch(name); {
 	case itsScala != nil && itsScala[1] != scala:
 		f.Message = otherScala(p, name, itsScala[1], scala)
 	case itsSpark != nil && spark.LeadingVersion(itsSpark[1]).Major < p.To.Major:
 		f.Message = name + " is built for Spark " + itsSpark[1]
+	case !builtFor.IsZero() && !builtFor.AtLeast(p.To):
+		f.Message = name + " is built for Spark " + builtFor.String()
 	default:
 		return
 	}

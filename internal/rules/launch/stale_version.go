@@ -22,7 +22,7 @@ import (
 var StaleVersion = &lint.Rule{
 	ID: "stale-version", Severity: lint.Warning, Languages: settingLanguages,
 	Summary: "A manifest, Dockerfile, CI file, script, profile or path still names an old version",
-	Doc: "It finds Spark, Scala, Java, Hadoop, Py4J and Delta Lake in variables, images, downloads and paths. " +
+	Doc: "It finds Spark, Scala, Java, Hadoop, Py4J, Delta Lake, Hudi and Iceberg in variables, images, downloads and paths. " +
 		"`upgrade` moves those that it can prove, such as `sparkVersion` in a manifest or a download from Apache's archive. " +
 		"An image is only reported, since its tag may not exist for the new version, and so is a profile, which may be kept on purpose. " +
 		"See [Platforms](platforms.md#other-versions).",
@@ -92,18 +92,31 @@ func isStale(p *lint.Pass, v launch.Version) bool {
 		return tooOld && (isJobsOwn(v) || isSetUp && isSparksTool(p, source.Python))
 	case launch.OfPy4J:
 		return v.Number != p.To.Py4J() && !slices.ContainsFunc(p.Versions(), func(other launch.Version) bool { return isLater(p, other) })
-	case launch.OfDelta:
-		return jarmap.CompareVersions(v.Number, deltaFor(p, v)) < 0 && !isInPackages(p, v)
+	case launch.OfDelta, launch.OfHudi, launch.OfIceberg:
+		isSparks := v.Of == launch.OfDelta || source.NamesSpark(p.Whole())
+		return isSparks && jarmap.CompareVersions(v.Number, libraryFor(p, v)) < 0 && !isInPackages(p, v)
+	case launch.OfOwnImage:
+		return p.From.Exact && v.Number == p.From.String() && !p.From.AtLeast(p.To)
 	case launch.OfHadoop:
 		return isSparksHadoop(p, v) && isStaleHadoop(p, v)
 	}
 	return false
 }
 
-// deltaFor returns the release of Delta Lake to use on the target.
-func deltaFor(p *lint.Pass, v launch.Version) string {
-	mapping := jarmap.MapArtifact(jarmap.Coordinate{Group: "io.delta", Artifact: "delta-core_2.12", Version: v.Number}, p.To)
-	return cmp.Or(mapping.To.Version, v.Number)
+// artifactOf returns the coordinate under which jarmap knows a library, or zero for another subject.
+func artifactOf(v launch.Version) jarmap.Coordinate {
+	return map[launch.Subject]jarmap.Coordinate{
+		launch.OfDelta:   {Group: "io.delta", Artifact: "delta-core_2.12", Version: v.Number},
+		launch.OfHudi:    {Group: "org.apache.hudi", Artifact: "hudi-spark-bundle_2.12", Version: v.Number},
+		launch.OfIceberg: {Group: "org.apache.iceberg", Artifact: "iceberg-spark-runtime_2.12", Version: v.Number},
+	}[v.Of]
+}
+
+func isLibrary(v launch.Version) bool { return artifactOf(v).Group != "" }
+
+// libraryFor returns the release of a library to use on the target.
+func libraryFor(p *lint.Pass, v launch.Version) string {
+	return cmp.Or(jarmap.MapArtifact(artifactOf(v), p.To).To.Version, v.Number)
 }
 
 // sparksIn returns the release lines of Spark that the text names, oldest first.
@@ -182,8 +195,11 @@ func staleFinding(p *lint.Pass, v launch.Version) lint.Finding {
 		f.Remedy = fmt.Sprintf("Spark %s needs Java %d or later.", p.To.Line(), release.Java)
 	case launch.OfPy4J:
 		f.Remedy = fmt.Sprintf("Spark %s ships py4j-%s-src.zip.", p.To.Resolved(), p.To.Py4J())
-	case launch.OfDelta:
-		f.Remedy = fmt.Sprintf("Each release is built for one Spark, and %s is for Spark %s.", deltaFor(p, v), p.To.Line())
+	case launch.OfDelta, launch.OfHudi, launch.OfIceberg:
+		f.Remedy = fmt.Sprintf("Each release is built for certain Sparks, and %s is for Spark %s.", libraryFor(p, v), p.To.Line())
+	case launch.OfOwnImage:
+		f.Message = "this tag repeats the old Spark's version, " + v.Number
+		f.Remedy = fmt.Sprintf("If the image holds that Spark, name one with Spark %s.", p.To.Line())
 	case launch.OfHadoop:
 		f.Remedy = fmt.Sprintf("Spark %s is built for Hadoop 3, and its download ends in -bin-hadoop%s.", p.To.Line(), p.To.Hadoop())
 		if strings.Count(v.Number, ".") == 2 {

@@ -30,7 +30,7 @@ func movesOf(p *lint.Pass, stale []launch.Version) versionMoves {
 	fix := &lint.Fix{Safe: !p.Embedded() && len(sparksIn(p)) <= 1 && !checksum().Match(p.Text) && !removesJar().Match(p.Text)}
 	fix.FollowsSpark = true
 	for _, v := range stale {
-		if v.Role == launch.InRequest || v.Role == launch.InCopy || v.Of == launch.OfDelta || v.IsShown {
+		if v.Role == launch.InRequest || v.Role == launch.InCopy || isLibrary(v) || v.IsShown {
 			continue
 		}
 		number, isMovable := movedNumber(p.To, v)

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"sparklift/internal/lazy"
 	"sparklift/internal/lint"
+	"sparklift/internal/search"
 	"sparklift/internal/syntax/sql"
 )
 
@@ -103,12 +105,14 @@ func isComputed(n *sql.Node) bool {
 	return !n.IsLiteral() && slices.Contains(computed, n.Kind)
 }
 
+var readsDatabaseColumn = lazy.Regexp(`["'.]database\b`)
+
 var commandColumns = rule{
 	id: "command-columns", severity: lint.Warning, since: "3.0", again: "3.2", setting: "legacy.keepCommandOutputSchema",
 	summary: "SHOW and DESCRIBE give other columns",
 	doc: "`SHOW DATABASES` calls its column `namespace`, not `databaseName`, and `SHOW TABLES` its first one `namespace`, not " +
 		"`database`. `SHOW TBLPROPERTIES t (key)` adds a `key` column, and `DESCRIBE DATABASE` has `info_name` and `info_value`. Read " +
-		"the columns by position.",
+		"the columns by position. `SHOW TABLES` is a note in a file that reads `tableName`, and not `database`.",
 	run: func(p *pass) {
 		for _, s := range p.Statements {
 			f, ts := finding{span: s.Span, since: "3.2", remedy: "Check what reads the result by name."}, s.Header
@@ -117,6 +121,9 @@ var commandColumns = rule{
 				f.since, f.message = "3.0", "SHOW DATABASES calls its column namespace, not databaseName,"
 			case s.Verb == "show" && (ts.Are(1, "tables") || ts.Are(1, "table", "extended")):
 				f.message = "SHOW TABLES calls its first column namespace, not database,"
+				if program := p.outer.Whole(); search.Has(program, "tableName") && !readsDatabaseColumn().Match(program) {
+					f.severity = lint.Note
+				}
 			case s.Verb == "show" && ts.Are(1, "tblproperties") && ts.Has("("):
 				f.message = "SHOW TBLPROPERTIES with a key gives the key as a first column"
 			case strings.HasPrefix(s.Verb, "desc") && ts.IsAny(1, "database", "schema") && len(ts) > 2:

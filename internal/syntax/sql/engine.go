@@ -32,8 +32,11 @@ func EvidenceOf(file string, text []byte) (e Evidence) {
 		return Evidence{}
 	}
 	weakSign := ""
-	if isMigration(file) {
-		weakSign = "the name of a migration"
+	switch isInOthersFolder := slices.ContainsFunc(strings.Split(path.Dir(file), "/"), isOtherDatabase); {
+	case isInOthersFolder && isMigration(file):
+		e.Other, e.At = "it is a migration in another database's folder", ts.At(0)
+	case isInOthersFolder || isMigration(file):
+		weakSign = "its path"
 	}
 	for i, token := range ts {
 		if token.Kind != SymbolToken && showsHiveOrSpark(ts, i) {
@@ -61,6 +64,14 @@ func EvidenceOf(file string, text []byte) (e Evidence) {
 
 // isWeakSign knows the signs of other engines that some Sparks take too.
 func isWeakSign(token Token) bool { return token.Text == "::" || token.Text == "begin" }
+
+func isOtherDatabase(name string) bool {
+	switch name {
+	case "postgres", "postgresql", "mysql", "mariadb", "sqlite", "mssql", "sqlserver", "snowflake", "redshift", "bigquery", "clickhouse":
+		return true
+	}
+	return false
+}
 
 func isMigration(file string) bool {
 	dir, name := path.Split("/" + file)
