@@ -364,7 +364,7 @@ func (b *bump) moveRequirements() {
 	to := b.target.Spark
 	b.blocked = true
 	for _, r := range b.requirements {
-		action, version := pythonPackage(r.name, to)
+		action, version := spark.PythonPackage(r.name, to)
 		what := r.name
 		if r.name == pyspark {
 			action, version, what = "move", to.Resolved().String(), "Spark"

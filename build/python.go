@@ -1,8 +1,6 @@
 package build
 
 import (
-	"cmp"
-	_ "embed"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -34,19 +32,6 @@ func (r requirement) isInExtraForAnother(to spark.Version) bool {
 	const reach = 300
 	match := extraForSpark().FindStringSubmatch(r.at.File.Text[max(0, r.at.Start-reach):r.at.Start])
 	return match != nil && match[1] != strconv.Itoa(to.Major)
-}
-
-//go:embed python_packages.tsv
-var pythonPackages string
-
-// pythonPackage returns what to do about a package on a Spark, and the version that it needs there or the Spark that took it in.
-func pythonPackage(name string, to spark.Version) (action, version string) {
-	for row := range spark.Rows(pythonPackages) {
-		if from := spark.MustParseVersion(row[1]); row[0] == name && cmp.Or(to.Compare(from), to.Resolved().Patch-from.Patch) >= 0 {
-			return row[2], cmp.Or(row[3], row[1])
-		}
-	}
-	return "", ""
 }
 
 func (s *Set) readPython(paths []string) (builds []*Build) {

@@ -7,6 +7,8 @@ import (
 	"sort"
 	"strings"
 
+	"sparklift/internal/edit"
+	"sparklift/internal/lazy"
 	"sparklift/internal/lint"
 	"sparklift/internal/project"
 	"sparklift/internal/rules"
@@ -31,10 +33,25 @@ func (i inspection) pythonEnvironment() {
 	i.pythonRange()
 }
 
-// pythonPackages reports the packages whose row in python_packages.tsv has one of some actions, unless they have a finding.
+var pythonClassifier = lazy.Regexp(`Programming Language :: Python :: (\d(?:\.\d+)?)`)
+
+// oldClassifiers notes the Pythons that a package claims, and that its Spark does not run on.
+func (i inspection) oldClassifiers() {
+	for _, file := range i.files {
+		for _, match := range pythonClassifier().FindAllStringSubmatchIndex(file.Text, -1) {
+			at := file.At(edit.Span{Start: match[2], End: match[3]})
+			if _, tooOld := spark.PythonNamedBy(at.Source()).TooOldFor(i.to); tooOld {
+				message := fmt.Sprintf("The package claims a Python that is too old for Spark %s.", i.to)
+				i.add(diagnostic{rule: rules.OldBuildTool, severity: lint.Note, message: message, remedy: "Take the classifier out."}, at)
+			}
+		}
+	}
+}
+
+// pythonPackages reports the packages whose row in the table has one of some actions, unless they have a finding.
 func (i inspection) pythonPackages(actions ...string) {
 	for _, r := range i.requirements {
-		action, needed := pythonPackage(r.name, i.sparkFor())
+		action, needed := spark.PythonPackage(r.name, i.sparkFor())
 		isReported := slices.ContainsFunc(i.findings[r.at.File], func(f lint.Finding) bool { return f.Span == r.at.Span })
 		if !slices.Contains(actions, action) || isReported {
 			continue
@@ -55,6 +72,9 @@ func (i inspection) pythonPackages(actions ...string) {
 func (i inspection) pythonRange() {
 	release, _ := spark.ReleaseOf(i.to)
 	_, hasSetuptools := i.allowedRanges()["setuptools"]
+	if i.Tool == Python {
+		i.oldClassifiers()
+	}
 	for _, r := range i.requirements {
 		for _, v := range r.values() {
 			spec := parseSpecifier(v.String())

@@ -16,6 +16,8 @@ type clause struct {
 	operator, version string
 	// span is the version's, with conda's build string, which a new version cannot keep.
 	span edit.Span
+	// operatorEnd is where the operator ends.
+	operatorEnd int
 }
 
 type specifier []clause
@@ -27,7 +29,7 @@ func parseSpecifier(text string) (spec specifier) {
 	text, _, _ = strings.Cut(text, ";")
 	for _, match := range specifierClause().FindAllStringSubmatchIndex(text, -1) {
 		operator, version := strings.TrimSpace(text[match[2]:match[3]]), text[match[6]:match[7]]
-		spec = append(spec, clause{operator, version, edit.Span{Start: match[4], End: match[5]}})
+		spec = append(spec, clause{operator, version, edit.Span{Start: match[4], End: match[5]}, match[3]})
 	}
 	return spec
 }
@@ -124,6 +126,9 @@ func raiseSpecifier(text, version string, exact bool) string {
 			want = to.Line().String() + ".0"
 		}
 		if jarmap.CompareVersions(c.version, want) < 0 {
+			if c.operator == ">" { // the new bound itself must be allowed
+				edits = append(edits, edit.Insert(c.operatorEnd, "="))
+			}
 			edits = append(edits, edit.Replace(c.span, want))
 		}
 	}

@@ -2,6 +2,7 @@ package build
 
 import (
 	"cmp"
+	"os"
 	"slices"
 	"testing"
 
@@ -9,8 +10,12 @@ import (
 )
 
 func TestPythonPackageRowsAreWellFormed(t *testing.T) {
+	table, err := os.ReadFile("../internal/spark/python_packages.tsv")
+	if err != nil {
+		t.Fatal(err)
+	}
 	earlier := map[string]spark.Version{}
-	for row := range spark.Rows(pythonPackages) {
+	for row := range spark.Rows(string(table)) {
 		if len(row) != 4 {
 			t.Fatalf("%d fields in %q", len(row), row)
 		}

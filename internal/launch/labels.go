@@ -15,6 +15,7 @@ var (
 	emrLabel        = lazy.Regexp(`^(emr-)?(\d\.\d+\.\d+)(-[\w-]+)?$`)
 	emrImage        = lazy.Regexp(`spark/(emr-(\d\.\d+\.\d+))`)
 	databricksLabel = lazy.Regexp(`^(\d{1,2}\.\d)\.x-((?:[a-z0-9]+-)*)scala2\.1\d$`)
+	databricksImage = lazy.Regexp(`^(?:.*databricksruntime/[\w-]+:)?((\d{1,2}\.\d)-LTS)$`)
 	glueLabel       = lazy.Regexp(`^(?:V_?)?(\d)[._](\d)$`)
 	dataprocName    = lazy.Regexp(`^(?:default|cluster|gcp)?(?:dataproc(?:cluster)?(?:image|version|imageversion)|imageversion)$`)
 	dataprocLabel   = lazy.Regexp(`^(\d\.\d)(?:\.\d+(?:-RC\d+)?)?(?:-(deb|ubuntu|rocky|centos)[a-z]*\d+(-arm)?)?$`)
@@ -22,7 +23,7 @@ var (
 
 // label reads the release of a platform. One that is for no Spark job is a label too, and gives no version.
 func (r versionReader) label(v value) (versions []Version, isLabel bool) {
-	if first := v.text[0]; !strings.Contains(v.text, "emr-") && first != 'V' && (first < '0' || first > '9') {
+	if first := v.text[0]; !containsAny(v.text, "emr- -LTS") && first != 'V' && (first < '0' || first > '9') {
 		return nil, false
 	}
 	for _, read := range []func(value) (Version, bool){r.emrLabel, r.databricksLabel, r.glueLabel, r.dataprocLabel} {
@@ -111,6 +112,10 @@ func (r versionReader) lacksSpark(v value) bool {
 }
 
 func (r versionReader) databricksLabel(v value) (Version, bool) {
+	if tag := databricksImage().FindStringSubmatch(v.text); tag != nil && r.mentions("databricks") {
+		found := releaseAt(edit.Span{Start: v.End - len(tag[1]), End: v.End}, spark.Databricks, tag[2])
+		return found, found.Release.Platform != ""
+	}
 	match := databricksLabel().FindStringSubmatch(v.text)
 	if match == nil {
 		return Version{}, false

@@ -41,6 +41,9 @@ func valuesOf(d *document.Document) (values []value, users map[string][]value) {
 	return r.values, r.users
 }
 
+// pinnedPackages are those of Python that must fit PySpark, and whose pins only a person moves.
+const pinnedPackages = "pandas pyarrow koalas pyspark-stubs"
+
 const digits = "0123456789"
 
 type valueReader struct {
@@ -217,7 +220,7 @@ func (r *valueReader) nameAfter(before, v *value, beforeStartsLine bool) {
 	}, textAt(r.Text, edit.Span{Start: before.End, End: v.Start}))
 	isFlag := strings.HasPrefix(previous, "--") || previous[0] == '%'
 	switch {
-	case gap == "==" && syntax.IsOneOf(strings.ToLower(previous), "pyspark delta-spark"):
+	case gap == "==" && syntax.IsOneOf(strings.ToLower(previous), "pyspark delta-spark py4j "+pinnedPackages):
 		v.name = previous
 	case strings.HasSuffix(gap, "=") && (previous[0] == '$' || syntax.IsOneOf(gap, "== != }= }== }!=")):
 		v.name = document.Compared

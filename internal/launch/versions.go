@@ -30,6 +30,8 @@ const (
 	OfDelta    Subject = "Delta Lake"
 	OfHudi     Subject = "Hudi"
 	OfIceberg  Subject = "Iceberg"
+	// OfPackage is for a pin of a Python package, which Variable names.
+	OfPackage Subject = "package"
 	// OfOwnImage is for the tag of an image that is named after Spark and is not Spark's own. The tag may repeat its Spark.
 	OfOwnImage Subject = "image"
 )
@@ -283,6 +285,8 @@ func (r versionReader) named(v value) []Version {
 		found.Of = OfSpark
 	} else if deltaVariable().MatchString(name) && strings.Count(number, ".") == 2 && !r.isOfDeltaInRust(name) {
 		found.Of = OfDelta
+	} else if syntax.IsOneOf(strings.ToLower(v.name), pinnedPackages) && bytes.HasSuffix(r.Text[:v.Start], []byte("==")) {
+		found.Of = OfPackage
 	} else if strings.Count(number, ".") == 2 {
 		found.Of = map[string]Subject{"hudiversion": OfHudi, "icebergversion": OfIceberg}[name]
 	}

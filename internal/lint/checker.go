@@ -92,6 +92,7 @@ func (c *Checker) check(path string, data []byte, mustParse bool) (checked, erro
 		oldest.From, newest.From = first, last
 	}
 	result, err := c.checkFor(oldest, path, data, mustParse)
+	c.noteIfSuperseded(path, result.findings)
 	c.withholdWhereSparkStays(path, result.findings)
 	hasFix := slices.ContainsFunc(result.findings, func(f Finding) bool { return f.Fix != nil })
 	if err != nil || !hasFix || oldest.From.Line() == newest.From.Line() {

@@ -65,6 +65,7 @@ func (c *Checker) siteKeepingSpark(path string) string {
 		aside := c.Seeing(c.Project.Files)
 		aside.marks = nil
 		result, err := aside.checkFor(c.Migration, site, text, false)
+		c.noteIfSuperseded(site, result.findings)
 		return err != nil || slices.ContainsFunc(result.findings, Finding.keepsSpark)
 	})
 }

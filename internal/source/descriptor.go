@@ -169,7 +169,7 @@ func namesRelease(text []byte) bool {
 			}
 		}
 	}
-	return search.Has(text, ".x-") && search.Has(text, "-scala2.") || search.Has(text, "glueetl", "softwareConfig")
+	return search.Has(text, ".x-") && search.Has(text, "-scala2.") || search.Has(text, "glueetl", "softwareConfig", "databricksruntime/")
 }
 
 // isPlatformsVersion looks around a word such as _version. Only Dataproc's images end in the name of a Linux.

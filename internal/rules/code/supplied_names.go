@@ -20,12 +20,19 @@ func (b *breakFinder) isSuppliedAnew(ref *syntax.Node) bool {
 		return false
 	case ref.CallOf().Is(syntax.Call) && b.File.TypeOf(ref).Static && b.mayExtendCompanion(ref):
 		return true
+	case ref.Is(syntax.Ident) && ref.Name == strings.ToUpper(ref.Name) && slices.ContainsFunc(b.File.All(syntax.Import), opensConfigGroup):
+		return true
 	case ref.Is(syntax.Ident):
 		return ref.Name == "MDC" && slices.ContainsFunc(b.File.OutsideSupertypesInView(ref), mayBeLogging)
 	case b.To.Major > 3 && syntax.IsOneOf(ref.Name, classicMembers) && seesClassicConversions(b.Pass, ref):
 		return true
 	}
 	return b.File.ExtensionFor(ref) != nil
+}
+
+// opensConfigGroup knows the objects, such as config.UI, to which Spark 3 moved its internal constants. The index lacks them.
+func opensConfigGroup(imported *syntax.Node) bool {
+	return imported.Name == "*" && strings.HasPrefix(imported.Path, "org.apache.spark.internal.config.")
 }
 
 // mayExtendCompanion also goes by the name of an imported object, since a project may declare its shims once for each Spark.

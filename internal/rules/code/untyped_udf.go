@@ -20,7 +20,8 @@ var untypedUDF = &lint.Rule{
 	Doc: "Since Spark 3.0 this form is refused, because Spark can no longer see which parameters are primitive and must not be null.\n\n" +
 		"For a function of simple types that gives a string, the fix drops the `DataType`. " +
 		"Any other is wrapped in Java's `UDF1` or its kin, which returns null for a null primitive, as Spark 2 did. " +
-		"Inside a class that is unsafe, since the wrapper may capture an instance that cannot be serialised.",
+		"Inside a class that is unsafe, since the wrapper may capture an instance that cannot be serialised.\n\n" +
+		"It is a note in a project that is on Spark 3 already, and turns the legacy setting on somewhere.",
 	Words: lint.Words("udf types", "udf schema", "udf dataType"),
 	Run: func(p *lint.Pass) {
 		for _, call := range callsOf(p, 2, "functions", "udf") {
@@ -31,10 +32,15 @@ var untypedUDF = &lint.Rule{
 			if !isScalaFunction(p, call.Args[0], function) || strings.HasPrefix(given.Name, sqlPackage+"api.java.") {
 				continue
 			}
-			reportCall(p, call, lint.Finding{
+			const setting = "spark.sql.legacy.allowUntypedScalaUDF"
+			f := lint.Finding{
 				Message: "udf with a Scala function and a DataType throws since Spark 3.0", Remedy: "Use the typed udf(f), or pass a Java UDF1.",
-				Setting: "spark.sql.legacy.allowUntypedScalaUDF=true", Fix: typedUDFFix(p, call, function),
-			})
+				Setting: setting + "=true", Fix: typedUDFFix(p, call, function),
+			}
+			if p.From.Major >= 3 && p.SettingMayDiffer(setting, "false") {
+				f.Severity, f.Fix = lint.Note, nil
+			}
+			reportCall(p, call, f)
 		}
 	},
 }

@@ -96,7 +96,10 @@ func isStale(p *lint.Pass, v launch.Version) bool {
 		isSparks := v.Of == launch.OfDelta || source.NamesSpark(p.Whole())
 		return isSparks && jarmap.CompareVersions(v.Number, libraryFor(p, v)) < 0 && !isInPackages(p, v)
 	case launch.OfOwnImage:
-		return p.From.Exact && v.Number == p.From.String() && !p.From.AtLeast(p.To)
+		return p.From.Exact && spark.LeadingVersion(v.Number).Line() == p.From.Line() && !p.From.AtLeast(p.To)
+	case launch.OfPackage:
+		action, needed := spark.PythonPackage(strings.ToLower(v.Variable), p.To)
+		return (action == "drop" || action != "" && jarmap.CompareVersions(v.Number, needed) < 0) && source.NamesSpark(p.Whole())
 	case launch.OfHadoop:
 		return isSparksHadoop(p, v) && isStaleHadoop(p, v)
 	}
@@ -111,8 +114,6 @@ func artifactOf(v launch.Version) jarmap.Coordinate {
 		launch.OfIceberg: {Group: "org.apache.iceberg", Artifact: "iceberg-spark-runtime_2.12", Version: v.Number},
 	}[v.Of]
 }
-
-func isLibrary(v launch.Version) bool { return artifactOf(v).Group != "" }
 
 // libraryFor returns the release of a library to use on the target.
 func libraryFor(p *lint.Pass, v launch.Version) string {
@@ -197,6 +198,12 @@ func staleFinding(p *lint.Pass, v launch.Version) lint.Finding {
 		f.Remedy = fmt.Sprintf("Spark %s ships py4j-%s-src.zip.", p.To.Resolved(), p.To.Py4J())
 	case launch.OfDelta, launch.OfHudi, launch.OfIceberg:
 		f.Remedy = fmt.Sprintf("Each release is built for certain Sparks, and %s is for Spark %s.", libraryFor(p, v), p.To.Line())
+	case launch.OfPackage:
+		action, needed := spark.PythonPackage(strings.ToLower(v.Variable), p.To)
+		f.Message = fmt.Sprintf("this still names %s %s", v.Variable, v.Number)
+		if f.Remedy = fmt.Sprintf("PySpark %s needs %s or later.", p.To.Line(), needed); action == "drop" {
+			f.Remedy = "Take it out; it is part of PySpark from " + needed + "."
+		}
 	case launch.OfOwnImage:
 		f.Message = "this tag repeats the old Spark's version, " + v.Number
 		f.Remedy = fmt.Sprintf("If the image holds that Spark, name one with Spark %s.", p.To.Line())

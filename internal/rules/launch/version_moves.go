@@ -30,7 +30,7 @@ func movesOf(p *lint.Pass, stale []launch.Version) versionMoves {
 	fix := &lint.Fix{Safe: !p.Embedded() && len(sparksIn(p)) <= 1 && !checksum().Match(p.Text) && !removesJar().Match(p.Text)}
 	fix.FollowsSpark = true
 	for _, v := range stale {
-		if v.Role == launch.InRequest || v.Role == launch.InCopy || isLibrary(v) || v.IsShown {
+		if v.Role == launch.InRequest || v.Role == launch.InCopy || v.IsShown || installsWithAnySpark(v) {
 			continue
 		}
 		number, isMovable := movedNumber(p.To, v)
@@ -43,6 +43,11 @@ func movesOf(p *lint.Pass, stale []launch.Version) versionMoves {
 		fix = nil
 	}
 	return versionMoves{p, fix}
+}
+
+// installsWithAnySpark knows the packages that do not ask for a version of PySpark themselves.
+func installsWithAnySpark(v launch.Version) bool {
+	return v.Of == launch.OfPackage && !strings.Contains(v.Variable, "spark")
 }
 
 func (m versionMoves) fixFor(v launch.Version) *lint.Fix {
