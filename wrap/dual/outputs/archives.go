@@ -75,7 +75,7 @@ func (c *comparison) compareMembers(ctx context.Context, name string, old, candi
 	}
 	inner := &comparison{files: c.files, options: c.options, old: c.old, new: c.new, noise: c.noise, writes: c.writes}
 	inner.members = storage.NamesOf(was.files)
-	partners := c.noise.pairPaths(inner.members, storage.NamesOf(is.files))
+	partners := inner.pairNames(inner.members, storage.NamesOf(is.files))
 	for _, member := range storage.SortedKeys(was.files) {
 		partner := cmp.Or(partners[member], member)
 		if file, isInBoth := is.files[partner]; isInBoth {

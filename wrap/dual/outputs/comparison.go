@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -112,7 +111,7 @@ func (c *comparison) plan(ctx context.Context, before storage.Listing) {
 			removedOne[output] = fmt.Sprintf("only the %s Spark removed %s", sideName(byOld), storage.Display(name))
 		}
 	}
-	partners := c.noise.pairPaths(storage.NamesOf(oldFiles), storage.NamesOf(newFiles))
+	partners := c.pairNames(storage.NamesOf(oldFiles), storage.NamesOf(newFiles))
 	for output, partner := range partners {
 		newFiles[output] = newFiles[partner]
 		delete(newFiles, partner)
@@ -206,27 +205,19 @@ func (c *comparison) planFolder(output string, pair compare.Pair) {
 
 // planCatalog compares what the runs did to each database and table. Their rows are compared as files.
 func (c *comparison) planCatalog() {
-	old, candidate := c.old.Journal.Catalog, underOldNames(c.noise, c.old.Journal.Catalog, c.new.Journal.Catalog)
+	old, candidate := c.old.Journal.Catalog, underOldNames(c, c.old.Journal.Catalog, c.new.Journal.Catalog)
 	for _, object := range storage.SortedKeys(old, candidate) {
 		verdict, reason := compare.Same, "both changed its definition alike"
-		properties := underOldNames(c.noise, old[object], candidate[object])
+		properties := underOldNames(c, old[object], candidate[object])
 		for _, property := range storage.SortedKeys(old[object], properties) {
-			if was, is := old[object][property], properties[property]; !c.noise.explains(was, is) {
-				verdict, reason = compare.Different, fmt.Sprintf("%s: %s on the old Spark, %s on the new", property, orUnchanged(was), orUnchanged(is))
+			was, is := old[object][property], properties[property]
+			if own := c.noise.judge(was, is, value); own != compare.Same && verdict != compare.Different {
+				verdict = own
+				reason = fmt.Sprintf("%s: %s on the old Spark, %s on the new%s", property, orUnchanged(was), orUnchanged(is), doubtNote(own))
 			}
 		}
 		c.addVerdict("catalog entry "+object, verdict, "%s", reason)
 	}
-}
-
-// underOldNames gives each of the new run's entries whose name differs by noise alone the name of the old run's.
-func underOldNames[V any](n *noise, old, candidate map[string]V) map[string]V {
-	renamed := maps.Clone(candidate)
-	for name, partner := range n.pairPaths(storage.NamesOf(old), storage.NamesOf(candidate)) {
-		renamed[name] = candidate[partner]
-		delete(renamed, partner)
-	}
-	return renamed
 }
 
 func orUnchanged(value string) string { return cmp.Or(value, "unchanged") }

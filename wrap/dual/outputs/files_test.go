@@ -23,6 +23,9 @@ func runWriting(t *testing.T, number int, name, text string) *Changes {
 		"AGO", started.Add(-30*time.Hour).Format(time.DateTime),
 		"DUE", started.Add(time.Duration(number)*time.Hour+time.Hour).Format(time.DateTime),
 		"MICROS", fmt.Sprint(503120+number), "CAPITALS", fmt.Sprintf("AAAAAAA%d000040008000000000000000", number),
+		"HMS", started.Format("150405"), "DASHED", started.Format("15-04-05"), "SHORT", []string{"3fa9c1", "482913", "b07e2d"}[number],
+		"REPR", fmt.Sprintf("datetime.datetime(2025, 3, 1, 2, %s)", []string{"0, 11, 5031", "3", "4, 12"}[number]),
+		"RATE", fmt.Sprintf("%.1f", 4000/(20.125+float64(number))), "SPEED", []string{"1,044", "994", "949"}[number],
 		"PID", fmt.Sprint(4100+number), "HASH", fmt.Sprintf("%031dc", number), "SECONDS", fmt.Sprint(20+number, ".125"))
 	name, text = fill.Replace(name), fill.Replace(text)
 	if member, content, isArchive := strings.Cut(text, " holds "); isArchive {
@@ -88,6 +91,33 @@ func TestNoiseThatNoPlanShows(t *testing.T) {
 		{"a.json", `{"wait_time": 12.345}`, `{"wait_time": 11.345}`, different, 2},
 		{"a.json", `{"avg_wait_time": SECONDS}`, "", different, 2},
 		{"a.json", `{"wait_time": 12}`, `{"wait_time": 11}`, different, 2},
+		{"a.txt", "{'at': REPR, 'rows': 4}", "", same, 2},
+		{"a.txt", "{'at': REPR, 'rows': 4}", "{'at': REPR, 'rows': 5}", different, 2},
+		{"a.txt", "datetime.datetime(2024, 3, 1, 2, 0, 11)", "datetime.datetime(2024, 3, 1, 2, 0, 11, 5)", different, 2},
+		{"a.txt", "datetime.timedelta(seconds=20, microseconds=MICROS)", "", same, 3},
+		{"a.txt", "4000 rows in SECONDSs (RATE rows/s)", "", same, 3},
+		{"a.txt", "21,000 rows in SECONDSs (SPEED rows per second)", "", same, 3},
+		{"a.txt", "rows: 4000\ntook: SECONDS\nrate: RATE", "", same, 3},
+		{"a.json", `{"rows": 4000, "elapsed": SECONDS, "rows_per_sec": RATE}`, "", same, 3},
+		{"a.txt", "4000 rows in SECONDSs (RATE rows/s)", "4000 rows in SECONDSs (180.1 rows/s)", inconclusive, 3},
+		{"a.txt", "4000 rows in SECONDSs (RATE rows/s)", "4001 rows in SECONDSs (RATE rows/s)", different, 2},
+		{"a.txt", "throughput: RATE", "", inconclusive, 3},
+		{"a.json", `{"rows_per_sec": SECONDS}`, "", inconclusive, 3},
+		{"a.txt", "peak of 120.5 requests/s", "peak of 119.5 requests/s", different, 3},
+		{"a.txt", "churn rate: 0.125", "churn rate: 0.127", different, 2},
+		{"a.txt", "found 1,234 today", "found 1234 today", different, 2},
+		{"a.csv", "step,rows_per_second\na,RATE\nb,RATE1\n", "", inconclusive, 3},
+		{"run_SHORT/a.txt", "batch SHORT", "", same, 3},
+		{"a.txt", "colour 3fa9c1", "colour 3fa9c2", different, 3},
+		{"a.csv", "id,run\n1,SHORT\n2,SHORT\n", "", same, 3},
+		{"a.csv", "id,run\n1,482913\n2,482913\n", "id,run\n1,3fa9c1\n2,3fa9c1\n", different, 3},
+		{"a.csv", "id,key\n1,SHORTa\n2,SHORTb\n", "", inconclusive, 3},
+		{"a.csv", "id,sku\n1,ABC123\n2,ABC124\n", "id,sku\n1,ABC125\n2,ABC126\n", different, 3},
+		{"HMS/a.txt", "done", "", same, 3},
+		{"export_DASHED.txt", "done", "", same, 3},
+		{"export_250301HMS.txt", "done", "", same, 3},
+		{"a.csv", "id,hhmmss\n1,tHMS\n2,tHMS\n", "", same, 3},
+		{"a.txt", "rows 020011", "rows 020212", different, 3},
 		{"a.txt", "checksum HASH", "", inconclusive, 3},
 		{"a.txt", "first abcdef012345", "first abcdef543210", different, 3},
 		{"run_UUID1.txt", "done", "", same, 3},
@@ -143,8 +173,18 @@ func TestNoiseThatNoPlanShows(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := result.Outputs[0]; got.Verdict != c.want || count != c.runs {
-			t.Errorf("%q and %q should be %s after %d runs, but are %s after %d: %s", c.old, c.new, c.want, c.runs, got.Verdict, count, got.Reason)
+		if got := compare.NewReport(result.Outputs...).Verdict; got != c.want || count != c.runs {
+			t.Errorf("%q and %q should be %s after %d runs, but are %s after %d: %v", c.old, c.new, c.want, c.runs, got, count, result.Outputs)
+		}
+	}
+}
+
+func TestWithoutASecondRunAnIDIsInconclusive(t *testing.T) {
+	for name, text := range map[string]string{"HMS/a.txt": "done", "run_SHORT.txt": "done", "a.txt": "run UUID1"} {
+		runs := Runs{Old: runWriting(t, 0, name, text), New: runWriting(t, 1, name, text)}
+		result, err := Compare(t.Context(), &storage.Client{}, runs, compare.Options{})
+		if err != nil || compare.NewReport(result.Outputs...).Verdict != compare.Inconclusive {
+			t.Errorf("%s: %v %v", name, result.Outputs, err)
 		}
 	}
 }

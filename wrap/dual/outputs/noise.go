@@ -16,26 +16,32 @@ import (
 
 const (
 	uuidPattern   = `(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})`
-	idPattern     = uuidPattern + `|[0-9a-f]{8,}|[0-9A-F]{32}`
-	numberPattern = `\d+(?:\.\d+)?`
+	idPattern     = uuidPattern + `|[0-9a-f]{6,}|[0-9A-F]{6,}`
+	numberPattern = `\d+(?:` + thousandsMark + `\d{3})*(?:\.\d+)?`
+	// thousandsMark stands for a comma within a number.
+	thousandsMark = "\x01"
 	// applicationMark stands for the id of a run's own application.
 	applicationMark = "\x00application\x00"
+	// shortestNumericID is the length from which digits alone are more often an id than a number.
+	shortestNumericID = 8
 	// A double that shows its rounding has at least so many digits, and so many of them in its fraction.
 	doubleDigits, doubleFractionDigits = 15, 6
 )
 
 var (
 	mayVary = sync.OnceValue(func() *regexp.Regexp {
-		pattern := regexp.MustCompile(strings.Join([]string{idPattern, timePattern, epochPattern, stopwatchPattern, numberPattern}, "|"))
+		kinds := []string{idPattern, timePattern, epochPattern, stopwatchPattern, dashedTimePattern, numberPattern}
+		pattern := regexp.MustCompile(strings.Join(kinds, "|"))
 		pattern.Longest()
 		return pattern
 	})
 	isID      = lazy.Regexp(`^(?:` + idPattern + `)$`)
 	wholeUUID = lazy.Regexp(uuidPattern + `|\b[0-9a-f]{32}\b`)
 	// hashedUUID is made from a name, and so may stand for data.
-	hashedUUID   = lazy.Regexp(`^.{8}-.{4}-[35]`)
-	processLabel = lazy.Regexp(`(?i)(^|[^a-z])(pid|process[ _]?id)\W*$`)
-	isFraction   = lazy.Regexp(`^[_-](\d{3}|\d{6})$`)
+	hashedUUID    = lazy.Regexp(`^.{8}-.{4}-[35]`)
+	processLabel  = lazy.Regexp(`(?i)(^|[^a-z])(pid|process[ _]?id)\W*$`)
+	isFraction    = lazy.Regexp(`^[_-](\d{3}|\d{6})$`)
+	groupedNumber = lazy.Regexp(`(?:^|[ (])\d{1,3}(?:,\d{3})+(?:\.\d+)?(?:$|[ /)])`)
 	// shownNull is a cell of Dataset.show, which has capitals since Spark 3.5.
 	shownNull = lazy.Regexp(`(\| *)NULL( *\|)`)
 )
@@ -93,7 +99,10 @@ func (n *noise) tokensOf(o *Changes, text string, s style) (tokens []token) {
 	for s == prose && strings.HasPrefix(text, "|") && shownNull().MatchString(text) {
 		text = shownNull().ReplaceAllString(text, "${1}null${2}")
 	}
-	text = n.calendars[o].respell(text, s)
+	if s == prose {
+		text = markThousands(text)
+	}
+	text = n.calendars[o].respell(respellPython(text), s)
 	end := 0
 	for _, found := range mayVary().FindAllStringIndex(text, -1) {
 		tokens, end = append(tokens, token{text[end:found[0]], text[found[0]:found[1]]}), found[1]
@@ -101,13 +110,26 @@ func (n *noise) tokensOf(o *Changes, text string, s style) (tokens []token) {
 	return append(tokens, token{before: text[end:]})
 }
 
+// markThousands makes one token of a number such as 12,345 that stands between words. Any other comma may part two numbers.
+func markThousands(text string) string {
+	return groupedNumber().ReplaceAllStringFunc(text, func(number string) string { return strings.ReplaceAll(number, ",", thousandsMark) })
+}
+
+func withoutThousandsMarks(number string) string {
+	return strings.ReplaceAll(number, thousandsMark, "")
+}
+
 // explains reports whether two values differ in nothing but noise.
 func (n *noise) explains(old, candidate string) bool {
 	return n.judge(old, candidate, value) == compare.Same
 }
 
-// judge gives Inconclusive to texts that differ only in what may be a duration.
+// judge gives Inconclusive to texts that differ only in what may be noise, where the evidence is lacking.
 func (n *noise) judge(old, candidate string, s style) compare.Verdict {
+	return n.judgeWithin(passage{[]string{old}, []string{candidate}}, old, candidate, s)
+}
+
+func (n *noise) judgeWithin(around passage, old, candidate string, s style) compare.Verdict {
 	if old == candidate {
 		return compare.Same
 	}
@@ -121,23 +143,37 @@ func (n *noise) judge(old, candidate string, s style) compare.Verdict {
 		if a == b || n.areReadings(a, b) || s.isText() && n.areOneDouble(a, b) || s == prose && n.areMilliseconds(was, is, i) {
 			continue
 		}
-		own, isDuration := n.old.durationAt(was, i, s)
-		_, isAlsoDuration := n.new.durationAt(is, i, s)
-		switch isShifted := n.areShiftedReadings(a, b); {
-		case isShifted && s == plannedClock:
-		case isDuration && isAlsoDuration:
-			claims = append(claims, own)
-		case isShifted || processLabel().MatchString(was[i].before) || n.old.isProcessID(a) && n.new.isProcessID(b):
-			claims = append(claims, claim{text: was[i].before + a})
-		case mayBeFraction(was, i) && mayBeFraction(is, i) && n.areReadings(was[i-1].text, is[i-1].text):
-			claims = append(claims, claim{text: was[i-1].text + was[i].before + a})
-		case areIDs(a, b):
-			claims = append(claims, claim{text: a, mayHideData: s.isText() && isHash(a)})
-		default:
+		if s == plannedClock && n.areShiftedReadings(a, b) {
+			continue
+		}
+		c, mayBeNoise := n.rateAt(was, is, i, around, s)
+		if !mayBeNoise {
+			c, mayBeNoise = n.claimAt(was, is, i, s)
+		}
+		if !mayBeNoise {
 			return compare.Different
 		}
+		claims = append(claims, c)
 	}
 	return n.settle(claims)
+}
+
+// claimAt reports whether two tokens look like a duration, an id, or a time that is no full reading of the run's clock.
+func (n *noise) claimAt(was, is []token, i int, s style) (c claim, mayBeNoise bool) {
+	a, b := was[i].text, is[i].text
+	own, isDuration := n.old.durationAt(was, i, s)
+	_, isAlsoDuration := n.new.durationAt(is, i, s)
+	isProcess := processLabel().MatchString(was[i].before) || n.old.isProcessID(a) && n.new.isProcessID(b)
+	switch {
+	case isDuration && isAlsoDuration:
+		return own, true
+	case isProcess || n.areShiftedReadings(a, b) || n.areTimesOfDay(a, b):
+		return claim{text: was[i].before + a}, true
+	case mayBeFraction(was, i) && mayBeFraction(is, i):
+		isAfterReading := n.areReadings(was[i-1].text, is[i-1].text)
+		return claim{text: was[i-1].text + was[i].before + a}, isAfterReading
+	}
+	return claim{text: a, mayHideData: s.isText() && isHash(a)}, areIDs(a, b)
 }
 
 func (o *Changes) isProcessID(text string) bool { return text != "" && text == o.Journal.ProcessID }
@@ -168,6 +204,7 @@ func (n *noise) areOneDouble(old, candidate string) bool {
 	var numbers [2]float64
 	showsRounding := false
 	for i, text := range []string{old, candidate} {
+		text = withoutThousandsMarks(text)
 		whole, fraction, hasPoint := strings.Cut(text, ".")
 		numbers[i], _ = strconv.ParseFloat(text, 64) // what is no number is not spelled as one below
 		if !hasPoint || strings.TrimSuffix(text, ".0") != strconv.FormatFloat(numbers[i], 'f', -1, 64) {
@@ -181,41 +218,10 @@ func (n *noise) areOneDouble(old, candidate string) bool {
 // withoutTimesAndIDs keeps the plain numbers of a text.
 func withoutTimesAndIDs(text string) string {
 	return mayVary().ReplaceAllStringFunc(text, func(found string) string {
-		if isID().MatchString(found) || isTime().MatchString(found) || isEpoch().MatchString(found) {
+		isShortNumber := len(found) < shortestNumericID && strings.Trim(found, "0123456789") == ""
+		if isID().MatchString(found) && !isShortNumber || isTime().MatchString(found) || isEpoch().MatchString(found) {
 			return ""
 		}
 		return found
 	})
-}
-
-// pairPaths maps each output that only the old run wrote to the one of the new run whose path differs by noise alone.
-func (n *noise) pairPaths(old, candidate storage.Set) map[string]string {
-	shapeOf := func(o *Changes, name string) (shape string) {
-		tokens := n.tokensOf(o, name, value)
-		for i, t := range tokens {
-			if shape += t.before; !o.isProcessID(t.text) && !mayBeFraction(tokens, i) {
-				shape += withoutTimesAndIDs(t.text)
-			}
-		}
-		return shape
-	}
-	unpaired := map[string][]string{}
-	for _, name := range storage.SortedKeys(candidate) {
-		if !old[name] {
-			shape := shapeOf(n.new, name)
-			unpaired[shape] = append(unpaired[shape], name)
-		}
-	}
-	partners := map[string]string{}
-	for _, name := range storage.SortedKeys(old) {
-		if candidate[name] {
-			continue
-		}
-		shape := shapeOf(n.old, name)
-		if at := slices.IndexFunc(unpaired[shape], func(other string) bool { return n.explains(name, other) }); at >= 0 {
-			partners[name] = unpaired[shape][at]
-			unpaired[shape] = slices.Delete(unpaired[shape], at, at+1)
-		}
-	}
-	return partners
 }

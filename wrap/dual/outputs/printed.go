@@ -127,7 +127,9 @@ func (c *comparison) reportLines(name, line string, oldLines, newLines []string)
 }
 
 func (c *comparison) judgeLines(old, candidate []string) (verdict compare.Verdict, at int) {
-	return worstOf(len(old), len(candidate), func(i int) compare.Verdict { return c.noise.judge(old[i], candidate[i], prose) })
+	return worstOf(len(old), len(candidate), func(i int) compare.Verdict {
+		return c.noise.judgeWithin(passageAround(old, candidate, i), old[i], candidate[i], prose)
+	})
 }
 
 // worstOf judges two lists item by item, and returns the worst verdict with the first place that has it.
@@ -148,7 +150,7 @@ func worstOf(oldCount, newCount int, judge func(i int) compare.Verdict) (worst c
 
 func doubtNote(verdict compare.Verdict) string {
 	if verdict == compare.Inconclusive {
-		return "; it may only hold the run's duration, or a hash of its time, but nothing shows that"
+		return "; it may only hold the run's duration, speed or id, or a hash of its time, but nothing shows that"
 	}
 	return ""
 }

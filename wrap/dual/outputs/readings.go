@@ -21,6 +21,9 @@ const (
 	// epochPattern matches seconds since 1970, or their thousandths and smaller parts.
 	epochPattern = `1\d{9}(?:\d{3}){0,3}(?:\.\d+)?|1\.\d+E(?:9|12)`
 
+	// dashedTimePattern matches a time of day as the name of a file has it.
+	dashedTimePattern = `[012]\d-[0-5]\d-[0-5]\d|[012]\d_[0-5]\d_[0-5]\d`
+
 	// roundingSlack allows for a reading that was rounded up.
 	roundingSlack = time.Second
 	// zoneStep divides the offset of every zone.
@@ -43,6 +46,11 @@ var (
 	// bareTime is a time without a date, where a line of a log or a summary has it.
 	bareTime = lazy.Regexp(`(?m)(^\[?|\b(?i:at|(?:start|end|finish)(?:ed|[ _]?time)?) ?[:=]? )(\d\d:\d\d:\d\d)`)
 	digit    = lazy.Regexp(`\d`)
+	// timeOfDay may follow a date of six or eight digits, or have no seconds.
+	timeOfDay = lazy.Regexp(`^(\d{8}|\d{6})?([012]\d[-_:]?[0-5]\d[-_:]?[0-5]\d)(?:\.\d+)?$|^([012]\d[0-5]\d)$`)
+	// pythonTime and pythonDuration are the reprs, which leave out the parts that are 0.
+	pythonTime     = lazy.Regexp(`\bdatetime\((20\d\d), (\d\d?), (\d\d?), (\d\d?), (\d\d?)(?:, (\d\d?)(?:, (\d{1,6}))?)?\b`)
+	pythonDuration = lazy.Regexp(`\btimedelta\((?:seconds=(\d+)(?:, )?)?(?:microseconds=(\d{1,6}))?\)`)
 )
 
 // calendar knows a run's dates in each of their spellings.
@@ -96,6 +104,44 @@ func (c calendar) respell(text string, s style) string {
 		return bareTime().ReplaceAllString(text, "${1}\x00"+c.today+" ${2}")
 	}
 	return text
+}
+
+// respellPython writes the repr of a datetime or a timedelta as one token.
+func respellPython(text string) string {
+	respell := func(repr *regexp.Regexp, format string) {
+		text = repr.ReplaceAllStringFunc(text, func(found string) string {
+			var numbers []any
+			for _, part := range repr.FindStringSubmatch(found)[1:] {
+				number, _ := strconv.Atoi(part) // a missing part is 0
+				numbers = append(numbers, number)
+			}
+			return fmt.Sprintf(format, numbers...)
+		})
+	}
+	respell(pythonTime(), "datetime(\x00%d-%02d-%02d %02d:%02d:%02d.%06d")
+	respell(pythonDuration(), "timedelta(\x00%d.%06d seconds)")
+	return text
+}
+
+// areTimesOfDay reports whether each may be the time of its own run, without a date that shows it.
+func (n *noise) areTimesOfDay(old, candidate string) bool {
+	return formOf(old) == formOf(candidate) && slices.ContainsFunc(n.zones, func(zone *time.Location) bool {
+		return n.spansTimeOfDay(n.old, old, zone) && n.spansTimeOfDay(n.new, candidate, zone)
+	})
+}
+
+func (n *noise) holdsTimeOfDay(o *Changes, text string) bool {
+	return slices.ContainsFunc(n.zones, func(zone *time.Location) bool { return n.spansTimeOfDay(o, text, zone) })
+}
+
+func (n *noise) spansTimeOfDay(o *Changes, text string, zone *time.Location) bool {
+	parts := timeOfDay().FindStringSubmatch(text)
+	if parts == nil || parts[1] != "" && n.calendars[o].dateOf[parts[1]] == "" {
+		return false
+	}
+	return slices.ContainsFunc([]time.Time{o.Started, o.Ended}, func(day time.Time) bool {
+		return o.spans(readTime(day.In(zone).Format(time.DateOnly)+" "+parts[2]+parts[3], zone))
+	})
 }
 
 // areReadings reports whether each is a time within its own run, in one form and one zone.

@@ -45,13 +45,12 @@ func FindVaried(ctx context.Context, files *storage.Client, old, again *Changes,
 	return runs.Varied, err
 }
 
-// claim is a part of the old run's text that looks like an id or a duration. Only a second run can show that it is one.
+// claim is a part of the old run's text that looks like an id, a duration or a rate. Only a second run can show that it is one.
 type claim struct {
-	text       string
-	isDuration bool
-	// mayRepeat is true of a duration so rounded that two runs often have the same.
+	text string
+	// mayRepeat is true of a number so rounded that two runs often have the same.
 	mayRepeat bool
-	// mayHideData is true of a hash, which varies with the time in it whatever became of the rest.
+	// mayHideData is true of a hash or a rate, which varies with the time in it whatever became of the rest.
 	mayHideData bool
 }
 
@@ -91,9 +90,8 @@ func (e *evidence) settle(claims []claim) compare.Verdict {
 	} else if len(open) == 0 {
 		return compare.Same
 	}
-	lacksSecondRun := e.varied == nil
-	e.wantsSecondRun = lacksSecondRun
-	if slices.ContainsFunc(open, func(c claim) bool { return !c.isDuration || !lacksSecondRun && !c.mayRepeat }) {
+	e.wantsSecondRun = e.varied == nil
+	if !e.wantsSecondRun && slices.ContainsFunc(open, func(c claim) bool { return !c.mayRepeat }) {
 		return compare.Different
 	}
 	return compare.Inconclusive
@@ -103,12 +101,12 @@ func (e *evidence) settle(claims []claim) compare.Verdict {
 func (o *Changes) durationAt(tokens []token, i int, s style) (c claim, isDuration bool) {
 	t, wall := tokens[i], o.longestRun().Seconds()+roundingSlack.Seconds()
 	_, fraction, _ := strings.Cut(t.text, ".")
-	c = claim{text: t.before + t.text, isDuration: true, mayRepeat: len(fraction) < 3}
+	c = claim{text: t.before + t.text, mayRepeat: len(fraction) < 3}
 	if isStopwatch().MatchString(t.text) {
-		length, err := time.ParseDuration(strings.Replace(strings.Replace(t.text, ":", "h", 1), ":", "m", 1) + "s")
-		return c, err == nil && length.Seconds() <= wall
+		length, isLength := readStopwatch(t.text)
+		return c, isLength && length.Seconds() <= wall
 	}
-	number, err := strconv.ParseFloat(t.text, 64)
+	number, err := strconv.ParseFloat(withoutThousandsMarks(t.text), 64)
 	if err != nil {
 		return c, false
 	}
@@ -120,6 +118,11 @@ func (o *Changes) durationAt(tokens []token, i int, s style) (c claim, isDuratio
 		wall *= 1000 // it may count milliseconds
 	}
 	return c, (isNamed || isTimed) && number <= wall
+}
+
+func readStopwatch(text string) (length time.Duration, isLength bool) {
+	length, err := time.ParseDuration(strings.Replace(strings.Replace(text, ":", "h", 1), ":", "m", 1) + "s")
+	return length, err == nil
 }
 
 func (o *Changes) longestRun() time.Duration {

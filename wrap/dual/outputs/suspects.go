@@ -16,6 +16,9 @@ const hashLength = 32
 // drawnUUID matches the versions that come from a clock or from random numbers.
 var drawnUUID = lazy.Regexp(`(?i)^[0-9a-f]{8}-?[0-9a-f]{4}-?[147][0-9a-f]{3}-?[89ab][0-9a-f]{3}-?[0-9a-f]{12}$`)
 
+// idWithoutLetter is a labelled run's id in hexadecimal digits, of which one in 17 happens to be a number.
+var idWithoutLetter = lazy.Regexp(`(?i)(run|batch|job|load|exec).*="?\d{6,8}"?$`)
+
 // signs are the kinds of noise that one of the old run's values seems to hold.
 type signs struct{ reading, shiftedReading, duration, uuid, shortID, hash, variedID bool }
 
@@ -28,9 +31,9 @@ func (n *noise) signsIn(column, text string) (found signs) {
 		switch {
 		case isReading || strings.Contains(t.before, applicationMark):
 			found.reading = true
-		case isShifted || processLabel().MatchString(t.before):
+		case isShifted || processLabel().MatchString(t.before) || len(t.text) >= len("150405") && n.holdsTimeOfDay(n.old, t.text):
 			found.shiftedReading = true
-		case isDuration:
+		case isDuration || t.text != "" && isRateAt(tokens, i):
 			found.duration = true
 		case drawnUUID().MatchString(t.text):
 			found.uuid, found.variedID = true, found.variedID || n.hasVaried(t.text)
@@ -49,7 +52,7 @@ func (n *noise) suspect(column, oldValue string) (compare.Volatile, bool) {
 	found := n.signsIn(column, oldValue)
 	v := compare.Volatile{Varying: compare.Varying{Column: column}, Check: compare.ExplainedRows}
 	switch {
-	case found.uuid || found.shortID && !found.reading:
+	case found.uuid || found.shortID && !found.reading || idWithoutLetter().MatchString(labelled(column, oldValue)):
 		v.Because = "ids that each run draws anew"
 	case found.reading || found.shiftedReading:
 		v.Because = "its values hold the run's own time or id"
@@ -71,13 +74,15 @@ func (n *noise) weighSuspect(column string, old, candidate compare.Values) compa
 	}
 	// A hash of the run's time and of data varies too, and would hide a change in the data.
 	verdict := compare.Different
-	if mayHideData := first.hash || first.shortID && !isOneValue; !mayHideData {
+	if !first.hash {
 		verdict = n.weighEach(column, old, candidate, value)
 	}
 	isMixed := func(text string) bool { found := n.signsIn(column, text); return found.reading || found.variedID }
 	switch {
 	case verdict == compare.Same && first.uuid && !isOneValue && !areUnique:
 		return compare.Inconclusive // which rows share an id is data
+	case verdict == compare.Same && first.shortID && !isOneValue:
+		return compare.Inconclusive // each may be the start of such a hash
 	case verdict == compare.Different && !isOneValue && all(old.Distinct, isMixed):
 		return compare.Inconclusive
 	}
@@ -108,6 +113,9 @@ func (n *noise) weighEach(column string, old, candidate compare.Values, s style)
 			was = old.Distinct[i]
 		} else {
 			is = candidate.Distinct[i-len(old.Distinct)]
+		}
+		if bareWas, bareIs := strings.Trim(was, `"`), strings.Trim(is, `"`); areIDs(bareWas, bareIs) {
+			was, is = bareWas, bareIs // in CSV, one of them may be read as a number
 		}
 		return n.judge(labelled(column, was), labelled(column, is), s)
 	})
