@@ -134,8 +134,7 @@ func (t *trial) compareIsolated(ctx context.Context, old, candidate *outcome) er
 	if err = cmp.Or(err, t.requireSameInputs(ctx, old.Journal, nil), t.requireSameInputs(ctx, candidate.Journal, nil)); err != nil {
 		return err
 	}
-	runs.Before = storage.LinksAmong(removed)
-	maps.Copy(runs.Before, before)
+	runs.Before = before
 	runs.AddRemovedObjects()
 	t.weighCost(old, candidate)
 	return t.judge(ctx, candidate, runs)

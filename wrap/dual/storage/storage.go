@@ -133,9 +133,9 @@ func (s *Client) Qualify(ctx context.Context, name string) (string, error) {
 	return s.Hadoop.Qualify(ctx, name)
 }
 
-// WalkAll returns the files at and beneath the names.
+// WalkAll returns the files at and beneath the names. A name that is a link to no file is listed as itself.
 func (s *Client) WalkAll(ctx context.Context, names Set) (Listing, error) {
-	files := Listing{}
+	files := linksAmong(names)
 	for _, name := range SortedKeys(names) {
 		if !names.Covers(Parent(name)) {
 			if err := s.Walk(ctx, name, files); err != nil {
@@ -164,8 +164,8 @@ type File struct {
 	Entry
 }
 
-// LinksAmong returns those of the names that are symbolic links on this machine. A walk sees only what they lead to.
-func LinksAmong(names Set) Listing {
+// linksAmong returns those of the names that are symbolic links on this machine. A walk sees only what they lead to.
+func linksAmong(names Set) Listing {
 	links := Listing{}
 	for name := range names {
 		if path, isLocal := strings.CutPrefix(name, LocalScheme); isLocal {
