@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sparklift/internal/lazy"
 	"sparklift/internal/lint"
 	"sparklift/internal/source"
 )
@@ -170,13 +171,13 @@ func (r sqlRow) neighboursAround(lines []string, line int) (length int) {
 	return length
 }
 
-// shownPath leaves out the folder into which Spark has copied one of --py-files.
+// copiesFolder is where Spark puts the script or --py-files: a folder of its own with a UUID, or a container of YARN.
+var copiesFolder = lazy.Regexp(`^.*/(?:(?:userFiles|localPyFiles|spark)-[0-9a-f-]{36}|container_(?:e\d+_)?\d+(?:_\d+){3})/`)
+
+// shownPath leaves out the folder into which Spark has copied a file of the job.
 func (f *finder) shownPath(file string) string {
-	for _, folder := range []string{"/userFiles-", "/localPyFiles-"} {
-		if _, copied, isCopy := strings.Cut(file, folder); isCopy {
-			_, name, _ := strings.Cut(copied, "/")
-			return name
-		}
+	if folder := copiesFolder().FindString(file); folder != "" {
+		return file[len(folder):]
 	}
 	for _, folder := range []string{f.WorkingFolder, f.ProgramFolder} {
 		if relative, err := filepath.Rel(folder, file); err == nil && filepath.IsLocal(relative) {

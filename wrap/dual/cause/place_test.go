@@ -31,3 +31,18 @@ SELECT trunc(day, '${unit}') AS period FROM orders;`
 		}
 	}
 }
+
+func TestACopyOfTheJobsFileIsShownByItsName(t *testing.T) {
+	const uuid = "0f3c1b52-7a7e-4d0a-9d55-1c2b3a4d5e6f"
+	f := &finder{Job: Job{WorkingFolder: "/jobs"}}
+	for file, want := range map[string]string{
+		"/opt/spark/work-dir/tmp/spark-" + uuid + "/daily.py":            "daily.py",
+		"/tmp/spark-" + uuid + "/userFiles-" + uuid + "/deps.zip/a/b.py": "deps.zip/a/b.py",
+		"/yarn/container_e07_1700000000000_0001_01_000001/daily.py":      "daily.py",
+		"/jobs/spark-etl/daily.py":                                       "spark-etl/daily.py",
+	} {
+		if got := f.shownPath(file); got != want {
+			t.Errorf("%s is shown as %s", file, got)
+		}
+	}
+}

@@ -14,6 +14,9 @@ import (
 	"sparklift/wrap/dual/storage"
 )
 
+// These stand in staging for the :// and the colon of a name.
+const authorityMark, portMark = "/on-", "~"
+
 // StagingBase returns the name of the folder under which runs stage.
 func StagingBase(staging, stateDir string) (string, error) {
 	staging = cmp.Or(staging, filepath.Join(stateDir, "staging"))
@@ -32,25 +35,39 @@ func StagingBase(staging, stateDir string) (string, error) {
 
 func (w *Workspace) stagingOf(run string) string { return w.Staging + "/" + run }
 
-// StagedFiles returns what a run wrote, by the names that the job gave. Staging.java lays the folder out.
+// filesOf holds what a run wrote. Staging.java lays the folder out.
+func (w *Workspace) filesOf(run string) string { return w.stagingOf(run) + "/files" }
+
+// placeOf returns where in that folder a name is staged, and nameAt is its inverse.
+func placeOf(name string) string {
+	scheme, rest, _ := strings.Cut(name, "://")
+	authority, path, _ := strings.Cut(rest, "/")
+	return scheme + authorityMark + strings.ReplaceAll(authority, ":", portMark) + "/" + path
+}
+
+func nameAt(place string) string {
+	scheme, rest, _ := strings.Cut(place, authorityMark)
+	authority, path, _ := strings.Cut(rest, "/")
+	return scheme + "://" + strings.ReplaceAll(authority, portMark, ":") + "/" + path
+}
+
+// StagedFiles returns what a run wrote, by the names that the job gave.
 func (w *Workspace) StagedFiles(ctx context.Context, run string, files *storage.Client) (map[string]storage.File, error) {
-	folder, found := w.stagingOf(run)+"/files", storage.Listing{}
+	folder, found := w.filesOf(run), storage.Listing{}
 	err := files.Walk(ctx, folder, found)
 	written := map[string]storage.File{}
 	for name, file := range found {
-		scheme, rest, _ := strings.Cut(strings.TrimPrefix(name, folder+"/"), "/on-")
-		authority, path, _ := strings.Cut(rest, "/")
-		written[scheme+"://"+strings.ReplaceAll(authority, "~", ":")+"/"+path] = storage.File{Name: name, Entry: file}
+		written[nameAt(strings.TrimPrefix(name, folder+"/"))] = storage.File{Name: name, Entry: file}
 	}
 	return written, err
 }
 
 // Substitute has a run read other content at local paths, until withdraw is called. Only staging on this machine's disk can.
 func (w *Workspace) Substitute(run string, contents map[string][]byte) (withdraw func() error, err error) {
-	folder, isLocal := strings.CutPrefix(w.stagingOf(run), storage.LocalScheme)
+	folder, isLocal := strings.CutPrefix(w.filesOf(run), storage.LocalScheme)
 	var staged []string
 	for real, content := range contents {
-		if name := folder + "/files/file/on-" + real; isLocal {
+		if name := folder + "/" + placeOf(storage.LocalScheme+real); isLocal {
 			staged = append(staged, name)
 			err = errors.Join(err, os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, content, 0o600))
 		}

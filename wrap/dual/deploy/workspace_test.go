@@ -65,3 +65,11 @@ func TestSweepSparesAnotherMachineUntilItsLeaseLapses(t *testing.T) {
 		}
 	}
 }
+
+func TestPlacesInStaging(t *testing.T) {
+	for name, place := range map[string]string{"file:///a/b:c": "file/on-/a/b:c", "hdfs://nn:8020/on-/~": "hdfs/on-nn~8020/on-/~"} {
+		if placeOf(name) != place || nameAt(place) != name {
+			t.Errorf("%s is at %s, and %s holds %s", name, placeOf(name), place, nameAt(place))
+		}
+	}
+}
