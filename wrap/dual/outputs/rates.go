@@ -22,7 +22,7 @@ const (
 
 var (
 	rateUnit  = lazy.Regexp(`(?i)^ ?[a-z]*` + perTimePattern + `\b`)
-	rateLabel = lazy.Regexp(`(?i)(?:[a-z]` + perTimePattern + `|throughput\w*|(?:^|[^a-z])[rqt]ps)["')\]]* ?[:=] *["']?$`)
+	rateLabel = lazy.Regexp(`(?i)(?:[a-z]` + perTimePattern + `|throughput\w*|(?:^|[^a-z])[rqt]ps)["')\]]* ?[:=] *["']?$|_per_sec(?:ond)?\W*$`)
 	// vagueRateLabel names data more often than a speed.
 	vagueRateLabel = lazy.Regexp(`(?i)(rate|speed)\W*$`)
 )
