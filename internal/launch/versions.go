@@ -249,7 +249,7 @@ func choosesInterpreter(name string) bool {
 var (
 	// sparkVariable matches the plain form of a name. Other words around Spark name a library, as in DELTA_SPARK_VERSION.
 	sparkVariable = lazy.Regexp(`^(?:d|p|env|default|target|install|test|build|base|cluster|docker|apache|bitnami|synapse|matrix)?` +
-		`(?:py)?spark(?:(?:test|compat|binary|major|short|full|image)?(?:version|ver|release|tag)s?)?$`)
+		`(?:py)?spark(?:(?:test|compat|binary|major|short|full|image|input|dist|download|core)?(?:version|ver|release|tag)s?)?$`)
 	toolVariable = lazy.Regexp(`^(?:d|env|default|target|spark|matrix|base)?(scala|python|py|java|jdk|openjdk|hadoop|py4j)` +
 		`(?:(?:aws|azure|compat|binary|major|short|full|image)?(?:version|ver|release|tag|profile)s?)?$`)
 	deltaVariable = lazy.Regexp(`^delta(?:spark|(?:spark|core|lake)version)$`)

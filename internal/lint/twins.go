@@ -10,9 +10,9 @@ import (
 	"sparklift/internal/spark"
 )
 
-// folderForVersion matches a folder such as spark2, spark-2.4, shim/2.4 or scala-2.11.
+// folderForVersion matches a folder such as spark2, compat_spark-2.4, shim/2.4 or scala-2.11.
 // Its groups are the word, the major version, what leads to the minor one, and that.
-var folderForVersion = lazy.Regexp(`(?i)(?:^|/)(spark|scala|shims?)[-_/]?(\d)(?:([._]?)(\d+))?/`)
+var folderForVersion = lazy.Regexp(`(?i)(?:^|[-_/])(spark|scala|shims?)[-_/]?(\d)(?:([._]?)(\d+))?/`)
 
 // noteIfSuperseded is for a file that is kept for an old version beside its twin for a later one. It must stay as it is.
 func (c *Checker) noteIfSuperseded(path string, findings []Finding) {

@@ -2,12 +2,15 @@ package launch
 
 import (
 	"fmt"
+	"path/filepath"
+	"regexp"
 	"strings"
 
 	"sparklift/internal/edit"
 	"sparklift/internal/launch"
 	"sparklift/internal/lint"
 	"sparklift/internal/source"
+	"sparklift/internal/spark"
 )
 
 // OldPlatform is exported for the commands that move versions alone.
@@ -45,8 +48,20 @@ func platformFinding(p *lint.Pass, v launch.Version) lint.Finding {
 		label := v.Respell(successor)
 		brings := fmt.Sprintf("Use %s, which has Spark %s, Scala %s, Java %d and Python %s.",
 			label, successor.Spark, successor.Scala, successor.Java, successor.Python)
+		if isNamedAfter(p, v.Release.Number) {
+			v.Doubt = "The file is named after the old release."
+		}
 		f.Remedy = strings.TrimSpace(brings + " " + v.Doubt)
 		f.Fix = &lint.Fix{Safe: v.Doubt == "", Edits: []edit.Edit{edit.Replace(v.At, label)}}
 	}
 	return f
+}
+
+// isNamedAfter knows a file that is there for one release, such as emr6.5-benchmark.sh, cluster_104.json or dbr-10.4/job.json.
+func isNamedAfter(p *lint.Pass, release spark.Version) bool {
+	path := filepath.Base(p.Path)
+	if p.Project.Files != nil {
+		path = p.Project.Files.PathOf(p.Path)
+	}
+	return regexp.MustCompile(fmt.Sprintf(`(?:^|[^\d.])%d[-._]?%d(?:\D|$)`, release.Major, release.Minor)).MatchString(path)
 }
