@@ -279,17 +279,7 @@ func (r versionReader) named(v value) []Version {
 	if name == "appversion" && r.isSparksChart(v.node.Parent) {
 		name, found.Role = "spark", InImage // a chart's images usually take it for their tag
 	}
-	if tool := toolVariable().FindStringSubmatch(name); tool != nil {
-		found.Of = subjectOf(tool[1], number)
-	} else if sparkVariable().MatchString(name) && spark.LeadingVersion(number).IsRelease() {
-		found.Of = OfSpark
-	} else if deltaVariable().MatchString(name) && strings.Count(number, ".") == 2 && !r.isOfDeltaInRust(name) {
-		found.Of = OfDelta
-	} else if syntax.IsOneOf(strings.ToLower(v.name), pinnedPackages) && bytes.HasSuffix(r.Text[:v.Start], []byte("==")) {
-		found.Of = OfPackage
-	} else if strings.Count(number, ".") == 2 {
-		found.Of = map[string]Subject{"hudiversion": OfHudi, "icebergversion": OfIceberg}[name]
-	}
+	found.Of = r.subjectNamed(name, number, v)
 	switch {
 	case found.Of == "", name == "pythonversion" && r.isGlueJobWithoutSpark(v):
 		return nil
@@ -309,6 +299,26 @@ func (r versionReader) named(v value) []Version {
 		return nil
 	}
 	return []Version{found}
+}
+
+// subjectNamed returns what a name in plain form says that a number is of, or "".
+func (r versionReader) subjectNamed(name, number string, v value) Subject {
+	hasPatch := strings.Count(number, ".") == 2
+	switch tool := toolVariable().FindStringSubmatch(name); {
+	case tool != nil:
+		return subjectOf(tool[1], number)
+	case sparkVariable().MatchString(name) && spark.LeadingVersion(number).IsRelease():
+		return OfSpark
+	case deltaVariable().MatchString(name) && hasPatch && !r.isOfDeltaInRust(name):
+		return OfDelta
+	case syntax.IsOneOf(strings.ToLower(v.name), pinnedPackages) && bytes.HasSuffix(r.Text[:v.Start], []byte("==")):
+		return OfPackage
+	case name == "hudiversion" && hasPatch:
+		return OfHudi
+	case name == "icebergversion" && hasPatch:
+		return OfIceberg
+	}
+	return ""
 }
 
 // isOfDeltaInRust knows the package deltalake, which has its own versions and needs no Spark.

@@ -91,7 +91,8 @@ func isStale(p *lint.Pass, v launch.Version) bool {
 		isSetUp := source.SetsUpTools(p.Path) || isInToolVariable
 		return tooOld && (isJobsOwn(v) || isSetUp && isSparksTool(p, source.Python))
 	case launch.OfPy4J:
-		return v.Number != p.To.Py4J() && !slices.ContainsFunc(p.Versions(), func(other launch.Version) bool { return isLater(p, other) })
+		hasLater := slices.ContainsFunc(p.Versions(), func(other launch.Version) bool { return isLater(p, other) })
+		return v.Number != p.To.Py4J() && !hasLater && source.NamesSpark(p.Whole())
 	case launch.OfDelta, launch.OfHudi, launch.OfIceberg:
 		isSparks := v.Of == launch.OfDelta || source.NamesSpark(p.Whole())
 		return isSparks && jarmap.CompareVersions(v.Number, libraryFor(p, v)) < 0 && !isInPackages(p, v)
