@@ -81,6 +81,13 @@ func appended(start, step, end string) stringWay {
 	}
 }
 
+// through puts a template, and then its arguments, into statements that fill it somewhere else.
+func through(statements, hole, argument string, escapes []string) stringWay {
+	return func(t template) string {
+		return strings.NewReplacer("<text>", `"`+t.join(hole, escapes...)+`"`, "<args>", t.each(argument)).Replace(statements)
+	}
+}
+
 var pythonWays = []stringWay{
 	direct(`f"`, "{v<0>}", `"`, "", braced),
 	direct(`f"""`, "{v<0>!s}", ` """`, "", braced[:len(braced)-2]),
@@ -99,9 +106,11 @@ var pythonWays = []stringWay{
 	direct(`"`, "@V<0>@", `"<args>`, `.replace("@V<0>@", v<0>, 1)`, quoted),
 	direct(`Template("`, "${k<0>}", `").substitute(<args>)`, "k<0>=v<0>, ", append([]string{"$", "$$"}, quoted...)),
 	appended("q = ", "\n    q += <> + ", "\n    spark.sql(q)"),
-	func(t template) string {
-		return `q = "` + t.join("{}", braced...) + "\"\n    spark.sql(q.format(" + t.each("v<0>, ") + "))"
-	},
+	through("q = <text>\n    spark.sql(q.format(<args>))", "{}", "v<0>, ", braced),
+	through("def go(q, **values): spark.sql(q.format(**values))\n    go(<text>, <args>)", "{k<0>}", "k<0>=v<0>, ", braced),
+	through("def go(q, *values): spark.sql(q % values)\n    go(<text>, <args>)", "%s", "v<0>, ", percents),
+	through("def query(): return <text>\n    spark.sql(query().format(<args>))", "{<0>}", "v<0>, ", braced),
+	through("for name, q in {'a': <text>}.items(): spark.sql(q % dict(<args>))", "%(k<0>)s", "k<0>=v<0>, ", percents),
 }
 
 var javaWays = []stringWay{
@@ -128,6 +137,7 @@ var scalaWays = []stringWay{
 	direct(`"`, `" + v<0> + "`, `"`, "", quoted),
 	direct(`Seq("`, `", v<0>, "`, `").mkString("")`, "", quoted),
 	direct(`"`, "<V<0>>", `"<args>`, `.replace("<V<0>>", v<0>)`, quoted),
+	through("def go(q: String, values: Any*) = spark.sql(q.format(values: _*)); go(<text>, <args>0)", "%<1>$s", "v<0>, ", percents),
 	appended("var q = ", "; q += <> + ", "; spark.sql(q)"),
 }
 

@@ -133,6 +133,9 @@ func (p *Pass) finishSQL() {
 		if f.acts() && (!isSparks() || p.sql.embedded != nil && p.sql.embedded.IsGuessed(f.Span.Start)) {
 			p.Doubt(f)
 		}
+		if f.hasSafeFix() && p.sql.embedded != nil && p.sql.embedded.IsLoose() {
+			f.needUnsafe("The fix assumes that the rest of the query, and each other use of this text, agree with it.")
+		}
 		if f.Fix != nil && p.sql.embedded != nil && f.Fix.meant == nil {
 			f.Fix.meant = &meaning{p.sql.reading, f.Fix.Edits}
 		}

@@ -127,6 +127,10 @@ func (r *jvmReader) readWord(text []byte, start, end int) {
 	switch string(word) {
 	case "class", "object", "trait", "interface", "enum", "record":
 		r.namesClass = true
+	case "sparkContext": // gives its type to a member that names none
+		r.add(mentions, "SparkContext")
+	case "sqlContext":
+		r.add(mentions, "SQLContext")
 	case "import":
 		r.mentionAll(restOfLine(text, end))
 	case "package":

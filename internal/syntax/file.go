@@ -190,12 +190,8 @@ func (f *File) All(kind Kind) []*Node {
 }
 
 // Named returns each Ident and Select with one of the names, in the order of the text.
-func (f *File) Named(names ...string) []*Node {
+func (f *File) Named(names ...string) (found []*Node) {
 	f.readBodies()
-	return f.namedSoFar(names...)
-}
-
-func (f *File) namedSoFar(names ...string) (found []*Node) {
 	for _, name := range names {
 		found = append(found, f.named.get(scopedName{name: name})...)
 	}

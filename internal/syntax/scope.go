@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"bytes"
+	"cmp"
 	"iter"
 	"slices"
 	"sort"
@@ -254,8 +255,22 @@ func (f *File) ownMember(class *Node, name string, from *Node) *Node {
 // Uses returns the names in its own file that refer to a declaration.
 func (f *File) Uses(declaration *Node) []*Node {
 	f = f.fileOf(declaration)
+	uses := slices.DeleteFunc(f.namesakesInReach(declaration), func(ref *Node) bool { return f.DeclarationOf(ref) != declaration })
+	slices.SortFunc(uses, func(a, b *Node) int { return cmp.Compare(a.NameSpan.Start, b.NameSpan.Start) })
+	return uses
+}
+
+// namesakesInReach leaves out the names outside a local's scope, since every function of a file may have a local of that name.
+func (f *File) namesakesInReach(declaration *Node) (refs []*Node) {
 	f.readBodiesAround(declaration)
-	return slices.DeleteFunc(f.namedSoFar(declaration.Name), func(ref *Node) bool { return f.DeclarationOf(ref) != declaration })
+	scope := declaration.Scope()
+	isPrivate := scope != nil && declaration.isLocal() && !scope.Is(Class)
+	for _, ref := range f.named.get(scopedName{name: declaration.Name}) {
+		if !isPrivate || scope.Contains(ref.Span) {
+			refs = append(refs, ref)
+		}
+	}
+	return refs
 }
 
 // DeclarationsBeside returns a declaration, and the others of its name in its scope.
@@ -295,8 +310,7 @@ func (f *File) isAssignedAgain(variable *Node) bool {
 	assigns := func(ref *Node) bool {
 		return ref.IsAssigned() && f.DeclarationOf(ref) == variable || f.isDeclaredGlobal(ref)
 	}
-	f.readBodiesAround(variable)
-	return slices.ContainsFunc(f.named.get(scopedName{name: variable.Name}), assigns)
+	return slices.ContainsFunc(f.namesakesInReach(variable), assigns)
 }
 
 // isDeclaredGlobal reports whether a name stands in Python's global or nonlocal, which lets a function assign to it.

@@ -85,6 +85,7 @@ func readings() []reading {
 		{ending: "csv", old: "0.3333333333333333\n0.5\n", new: "0.3333333333333334\n0.5\n", want: "same 2/2 tolerated=1"},
 		{ending: "csv", old: "0.3333333333333333\n", new: "0.33333333333333337\n", want: "same 1/1 tolerated=1"},
 		{ending: "csv", old: "1.234567890123E7\n", new: "1.234567890124E7\n", want: "same 1/1 tolerated=1"},
+		{ending: "csv", old: "1577836800.123456\n1577836801.5\n", new: "1577836800.923456\n1577836801.5\n", want: mayBeDecimals},
 		{ending: "csv", old: "0.3,1234567.891\n", new: "0.30000000000000004,1234567.892\n", want: oneDiffers},
 		{
 			ending: "csv", old: "12345678.9,1e-05,1e+16,5e-324,0.0\n", new: "1.23456789E7,1.0E-5,1.0E16,4.9E-324,-0.0\n",

@@ -13,7 +13,8 @@ import (
 var ansiDivision = rule{
 	id: "ansi-division", severity: lint.Note, breaks: true, since: "4.0", setting: ansiSetting, code: "withColumn,select,agg,pmod",
 	summary: "Division by zero throws",
-	doc:     "`/`, `%`, `div`, `mod` and `pmod` gave NULL, as did `corr` of equal values. The fix divides by `nullif(divisor, 0)`.",
+	doc: "`/`, `%`, `div`, `mod` and `pmod` gave NULL, as did `corr` of equal values. The fix divides by `nullif(divisor, 0)`. " +
+		"Nothing is reported where an `IF` or a `CASE` has ruled zero out.",
 	run: func(p *pass) {
 		if p.Code != nil && len(p.outer.File.Named("withColumn", "select", "agg")) == 0 {
 			return
@@ -21,7 +22,8 @@ var ansiDivision = rule{
 		for _, n := range slices.Concat(p.All(sql.Binary), p.Calls("mod", "pmod")) {
 			divisor := n.Arg(1)
 			value, literal := divisor.Float()
-			if n.Is(sql.Binary) && !n.Is(sql.Binary, "/", "%", "div") || literal && value != 0 || !p.mayDivideByZero(divisor) {
+			isDivision := !n.Is(sql.Binary) || n.Is(sql.Binary, "/", "%", "div")
+			if !isDivision || literal && value != 0 || !p.mayDivideByZero(divisor) || p.skipsZero(n, divisor) {
 				continue
 			}
 			f := finding{
@@ -31,7 +33,8 @@ var ansiDivision = rule{
 			}
 			// A constant zero was hardly meant, and nullif is refused where Spark wants a constant, as after LIMIT.
 			if family := p.FamilyOf(divisor); divisor.Any(readsData) && family != sql.Text && p.FamilyOf(n.Arg(0)) != sql.Duration {
-				f.fix = p.rewrite(divisor, "nullif(?0, 0)").and(p.evaluateTwice(divisor)).assumingUnless(family.Numeric(), "the divisor is a number")
+				f.fix = p.rewrite(divisor, "nullif(?1, 0)", divisor.Bare()).and(p.evaluateTwice(divisor)).
+					assumingUnless(family.Numeric(), "the divisor is a number")
 			}
 			if p.Code != nil {
 				f.fix.needing("4.0") // the nullif of 3.5 fails on a Column that is not resolved yet
@@ -59,12 +62,61 @@ func (p *pass) mayDivideByZero(divisor *sql.Node) bool {
 	if value, literal := divisor.Float(); literal {
 		return value == 0
 	}
+	if p.countsRowsOfGroup(divisor) {
+		return false
+	}
 	zero, guarded := divisor.Arg(1).Float()
 	if divisor.Is(sql.Call, "nullif") && guarded && zero == 0 || divisor.Is(sql.Call, "greatest") && zero > 0 {
 		return false
 	}
 	isOpaqueColumn := p.Code != nil && divisor.Is(sql.Hole) && !divisor.Has(sql.Plain)
 	return p.mayBe(divisor, sql.Text) || p.FamilyOf(divisor).Numeric() || isOpaqueColumn
+}
+
+// countsRowsOfGroup knows count(*) under a plain GROUP BY, whose groups are never empty.
+func (p *pass) countsRowsOfGroup(n *sql.Node) bool {
+	keys := n.Block().Find("group by")
+	if keys == nil || !n.Is(sql.Call, "count") || !n.Arg(0).Is(sql.Star) && !n.Arg(0).Is(sql.Number) {
+		return false
+	}
+	return len(n.Args) == 1 && !hasKind(keys.Args, sql.Other, sql.Paren, sql.Hole)
+}
+
+// skipsZero reports whether an IF or a CASE around a division has ruled out that its divisor is zero.
+func (p *pass) skipsZero(division, divisor *sql.Node) bool {
+	testsZero := func(condition *sql.Node, negated bool) bool {
+		bound, isLiteral := condition.Arg(1).Float()
+		if !isLiteral || !condition.IsComparison() || !strings.EqualFold(p.Source(condition.Arg(0).Bare().Span), p.Source(divisor.Bare().Span)) {
+			return false
+		}
+		return holdsForZero(condition.Name, bound) != negated
+	}
+	const maxSteps = 64
+	for n, steps := division, 0; n != n.Item && n.Parent != nil && steps < maxSteps; n, steps = n.Parent, steps+1 {
+		if n.Parent.SkipsWhere(n, testsZero) {
+			return true
+		}
+		if isAggregate(n.Parent) || n.Parent.Is(sql.Over) { // these are computed for all rows first
+			break
+		}
+	}
+	return false
+}
+
+func holdsForZero(comparison string, bound float64) bool {
+	switch comparison {
+	case "<":
+		return 0 < bound
+	case "<=":
+		return 0 <= bound
+	case ">":
+		return 0 > bound
+	case ">=":
+		return 0 >= bound
+	case "<>", "!=":
+		return bound != 0
+	}
+	return bound == 0
 }
 
 var ansiOverflow = rule{

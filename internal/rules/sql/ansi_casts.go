@@ -192,7 +192,9 @@ var (
 		"year", "month", "day", "dayofmonth", "dayofweek", "dayofyear", "weekofyear", "quarter", "last_day",
 		"date_add", "date_sub", "add_months", "datediff", "trunc",
 	}
-	takeTimestamps = []string{"hour", "minute", "second", "date_format", "months_between"}
+	takeTimestamps = []string{
+		"hour", "minute", "second", "date_format", "months_between", "date_trunc", "from_utc_timestamp", "to_utc_timestamp",
+	}
 )
 
 var ansiDatetime = rule{
@@ -213,6 +215,8 @@ var ansiDatetime = rule{
 			}
 			if call.Is(sql.Call, "datediff", "months_between") {
 				operands = call.Args[:min(2, len(call.Args))]
+			} else if call.Name == "date_trunc" {
+				operands = call.Args[len(operands):]
 			}
 			for _, operand := range operands {
 				text, literal := operand.Text()
@@ -234,7 +238,8 @@ func checkANSIParsing(p *pass, call *sql.Node) {
 	input := call.Arg(0)
 	text, literal := input.Text()
 	pattern, patterned := call.Arg(1).Text()
-	if !p.mayBe(input, sql.Text) && (p.Code == nil || !input.Is(sql.Hole)) {
+	isParsedNumber := patterned && p.FamilyOf(input).Integral() && !input.IsLiteral() // such as 20200131
+	if !p.mayBe(input, sql.Text) && !isParsedNumber && (p.Code == nil || !input.Is(sql.Hole)) {
 		return
 	}
 	if len(call.Args) == 1 && strings.Contains(call.Name, "unix") {

@@ -104,10 +104,15 @@ var ancientDate = rule{
 				if alsoKnown {
 					shift -= second.julianShift()
 				}
-				if added, _ := n.Parent.Arg(1).Float(); shift == 0 || n.Parent.Is(sql.Binary, "+") && int(added) == shift {
+				sign, days := "+", shift
+				if shift < 0 {
+					sign, days = "-", -shift
+				}
+				if added, _ := n.Parent.Arg(1).Float(); shift == 0 || n.Parent.Is(sql.Binary, sign) && int(added) == days {
 					continue
 				}
-				f.fix = p.rewrite(n, fmt.Sprintf("(?0 + %d)", shift)).needing("3.0").assumingUnless(known && alsoKnown, "the other date is after 1582")
+				f.fix = p.rewrite(n, fmt.Sprintf("(?0 %s %d)", sign, days)).needing("3.0").
+					assumingUnless(known && alsoKnown, "the other date is after 1582")
 			}
 			p.report(f)
 		}

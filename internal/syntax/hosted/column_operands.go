@@ -72,18 +72,19 @@ func (p *program) literal(n, value *syntax.Node) *sql.Node {
 	return nil
 }
 
-// stringValue reads a literal without holes.
+// stringValue reads a literal, or a string that is put together from constants alone.
 func (p *program) stringValue(n *syntax.Node) (string, bool) {
-	if n = p.ConstantOf(n); !n.Is(syntax.String) || len(n.Body) > 0 || isColumnLiteral(n) {
+	if n = p.ConstantOf(n); !n.Is(syntax.String) && !isSum(n) {
 		return "", false
 	}
-	var text strings.Builder
-	a := assembler{follower: p.follower}
-	a.literal(n, treatment{shared: alwaysShared})
-	for _, piece := range a.pieces {
-		text.WriteString(piece.text)
+	a := newAssembler(p.File)
+	if !a.isText(n, 0) {
+		return "", false
 	}
-	return text.String(), true
+	a.value(n, treatment{shared: alwaysShared, home: n})
+	text := textOf(a.pieces)
+	_, hole, _ := cutPlaceholder(text, len(a.holes))
+	return text, hole < 0
 }
 
 // columnName reads col("a"), $"a", 'a, df("a"), df["a"] and df.a.

@@ -22,8 +22,9 @@ type Embedded struct {
 	// texts lists in order the strings that the excerpt is made of.
 	texts []sunkText
 	holes []hole
-	// literals holds those that the program's texts are made of.
+	// literals holds those that the program's texts are made of, but for the loose ones.
 	literals map[*syntax.Node]bool
+	isLoose  bool
 }
 
 // sunkText is a span of an excerpt, and the sink that it goes to.
@@ -34,32 +35,34 @@ type sunkText struct {
 
 // Strings returns the SQL that a program hands to Spark. Sound texts share one excerpt, in which later
 // statements see the tables of earlier ones; a text whose quotes or brackets do not pair stands alone.
+// Loose texts run in no known order, and so have an excerpt of their own.
 func Strings(f *syntax.File, options sql.Options, project Project) []*Embedded {
-	a := newAssembler(f)
-	a.literals = map[*syntax.Node]bool{}
-	all, replaced := []*Embedded{{}}, namesReplaced(f)
-	for _, s := range sinksIn(f) {
-		for ; len(replaced) > 0 && replaced[0].call.End <= s.arg.Start; replaced = replaced[1:] { // its columns are no longer known
-			all[0].add([]piece{unwritten("DROP VIEW "+replaced[0].name, replaced[0].call.Target.NameSpan.Start)}, s)
-		}
-		a.texts(s.arg, s.shared, func(t text) {
-			if !a.assemble(s, t) {
-				return
-			}
-			into, sunk := all[0], s
-			script, err := sql.Lex(textOf(a.pieces), options)
-			if err != nil || script.Damage != nil {
-				into = &Embedded{}
+	a := newReader(f, options)
+	literals := map[*syntax.Node]bool{}
+	a.literals = literals
+	firm, loose := &Embedded{}, &Embedded{isLoose: true}
+	all, replaced := []*Embedded{firm, loose}, namesReplaced(f)
+	addTo := func(shared *Embedded) taker {
+		return func(s sink, isSound bool) {
+			into := shared
+			if !isSound {
+				into = &Embedded{isLoose: shared.isLoose}
 				all = append(all, into)
 			}
-			sunk.guessed = s.guessed && (err != nil || !sql.ShowsSpark(script.Tokens))
-			sunk.text = t
-			into.add(a.pieces, sunk)
-		})
+			into.add(a.pieces, s)
+		}
 	}
+	for _, s := range sinksIn(f) {
+		for ; len(replaced) > 0 && replaced[0].call.End <= s.arg.Start; replaced = replaced[1:] { // its columns are no longer known
+			firm.add([]piece{unwritten("DROP VIEW "+replaced[0].name, replaced[0].call.Target.NameSpan.Start)}, s)
+		}
+		a.read(s, addTo(firm))
+	}
+	a.literals = nil
+	a.readLoose(addTo(loose))
 	frames := newFrames(f, project)
 	for _, e := range all {
-		e.holes, e.literals, e.Tables = a.holes, a.literals, tablesFor(f, project, a.holes)
+		e.holes, e.literals, e.Tables = a.holes, literals, tablesFor(f, project, a.holes)
 		siteOf := func(n *sql.Node) site { return e.sinkAt(n.Start).site() }
 		e.Host = host{frames, siteOf, func(column *sql.Node) *syntax.Node { return e.writtenFor(f, column.Span) }, nil}
 	}
@@ -94,6 +97,9 @@ func (e *Embedded) ArgumentAt(offset int) (*syntax.Node, edit.Span) {
 
 // IsGuessed reports whether nothing shows that Spark is what runs the SQL at an offset.
 func (e *Embedded) IsGuessed(offset int) bool { return e.sinkAt(offset).guessed }
+
+// IsLoose reports whether the SQL may be a piece of a longer text, or have uses that are out of view.
+func (e *Embedded) IsLoose() bool { return e.isLoose }
 
 // Reading is embedded SQL without its program, for comparing what a fix meant with what it wrote.
 type Reading struct {

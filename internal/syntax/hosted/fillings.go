@@ -31,9 +31,9 @@ type fillings struct {
 func (f *frames) findFillings(t text) (found fillings) {
 	a := newAssembler(f.File)
 	a.literals = map[*syntax.Node]bool{}
-	a.assemble(sink{}, t)
+	a.assemble(sink{text: t})
 	visited := map[*syntax.Node]bool{nil: true}
-	for pending := slices.Clone(t.parts); len(pending) > 0; {
+	for pending := slices.Concat(t.parts, t.fillers); len(pending) > 0; {
 		n := pending[0]
 		if pending = pending[1:]; visited[n] {
 			continue

@@ -7,57 +7,112 @@ import (
 
 	"sparklift/internal/lazy"
 	"sparklift/internal/search"
-	"sparklift/internal/source"
 	"sparklift/internal/syntax"
+	"sparklift/internal/syntax/form"
+	"sparklift/internal/syntax/sql"
 )
 
-// helperSinks returns the arguments that a function of another file runs as SQL.
+// helperSinks returns the arguments that a function or a constructor of another file runs as SQL.
 func helperSinks(f *syntax.File) (sinks []sink) {
-	variables := statementVariables(f)
-	for _, call := range f.All(syntax.Call) {
-		if !slices.ContainsFunc(call.Args, func(arg *syntax.Node) bool { return mayBeStatement(f, arg, call.Target, variables) }) {
+	variables, classes := statementVariables(f), newFollower(f)
+	for _, call := range slices.Concat(f.All(syntax.Call), f.All(syntax.New)) {
+		if !slices.ContainsFunc(allArguments(call), func(arg *syntax.Node) bool { return mayBeStatement(f, arg, call.Target, variables) }) {
 			continue
 		}
 		helper := f.DefinitionOf(call.Target)
-		if !helper.Is(syntax.Func) || f.Holds(helper) || !mayRunParameters(helper.File()) {
+		if !helper.Is(syntax.Func) || isConstructor(helper) {
+			helper = classes.constructorOf(call)
+		}
+		if helper == nil || f.Holds(helper) {
 			continue
 		}
-		for _, parameter := range helper.Args {
-			if run, isRun := parametersRun(helper.File())[parameter]; isRun {
-				run.arg = argumentFor(call, parameter)
-				sinks = append(sinks, run)
+		for _, parameter := range parametersOf(helper) {
+			if run, isRun := inletsOf(helper.File())[inlet{declaration: parameter}]; isRun {
+				arguments := argumentsFor(call, parameter)
+				run.route = run.filledByOthers(call, arguments)
+				sinks = append(sinks, run.given(arguments)...)
 			}
 		}
 	}
 	return sinks
 }
 
-// mayRunParameters spares a file that hands no text to Spark from being read whole.
-func mayRunParameters(f *syntax.File) bool {
-	return syntax.Memo(f, "may hold SQL", func() bool { return MayHoldSQL(f.Text) })
-}
-
-// argumentFor returns what a call gives to a parameter of the function that it calls.
-func argumentFor(call, parameter *syntax.Node) *syntax.Node {
-	parameters := parameter.Parent.Args
-	position := slices.Index(parameters, parameter)
-	if parameter.File().Language == source.Python && syntax.IsOneOf(parameters[0].Name, "self cls") {
-		position--
-	}
-	return call.Arg(position, parameter.Name)
-}
-
-// parametersRun returns the parameters of a file's functions that end in a sink, and how that treats them.
-func parametersRun(f *syntax.File) map[*syntax.Node]sink {
-	return syntax.Memo(f, "parameters run", func() map[*syntax.Node]sink {
-		run, follower := map[*syntax.Node]sink{}, newFollower(f)
-		for _, s := range sinksIn(f) {
-			follower.reachedParameter = func(parameter *syntax.Node, shared sharing) {
-				run[parameter] = sink{context: s.context, braces: s.braces, guessed: s.guessed, shared: shared}
+// inheritedSinks returns the values of the members that a class of another file runs as SQL.
+func inheritedSinks(f *syntax.File) (sinks []sink) {
+	classes := newFollower(f)
+	for name, members := range membersOfSubclasses(f) {
+		for _, m := range members {
+			if !soundsLikeSQL(name) && !holdsStatement(f, m.declaration) {
+				continue
 			}
-			follower.texts(s.arg, s.shared, func(text) {})
+			for _, ancestor := range classes.ancestorsOf(m.class) {
+				if run, isRun := runOfMember(f, inlet{ancestor, name}); isRun {
+					sinks = append(sinks, run.given(m.values())...)
+				}
+			}
 		}
-		return run
+	}
+	return sinks
+}
+
+// runOfMember looks for a sink of a member in the file of its class, and then in the files that use it. Neither is f.
+func runOfMember(f *syntax.File, member inlet) (run sink, isRun bool) {
+	home := member.declaration.File()
+	if home == f {
+		return sink{}, false
+	}
+	if run, isRun = inletsOf(home)[member]; isRun {
+		return run, true
+	}
+	for _, declared := range slices.Concat(home.All(syntax.Func), home.All(syntax.Var)) {
+		if declared.Name != member.member || declared.Scope() != member.declaration {
+			continue
+		}
+		uses, _ := f.UsesElsewhere(declared)
+		for _, use := range slices.DeleteFunc(uses, f.IsRereadIn) {
+			if run, isRun = inletsOf(use.File())[member]; isRun {
+				return run, true
+			}
+		}
+	}
+	return sink{}, false
+}
+
+func holdsStatement(f *syntax.File, declaration *syntax.Node) bool {
+	for n := range declaration.Descendants() {
+		if n.Is(syntax.String) && startsWithStatement(f, n) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s sink) given(arguments []*syntax.Node) (sinks []sink) {
+	for _, s.arg = range arguments {
+		sinks = append(sinks, s)
+	}
+	return sinks
+}
+
+// inletsOf returns the parameters and members of a file that end in a sink, and how that treats them.
+func inletsOf(f *syntax.File) map[inlet]sink {
+	return syntax.Memo(f, "inlets", func() map[inlet]sink {
+		if !MayHoldSQL(f.Text) { // which spares the file from being read whole
+			return nil
+		}
+		inlets := map[inlet]sink{}
+		r := newReader(f, sql.Options{})
+		r.reached = func(in inlet, way route) {
+			if first, isKnown := inlets[in]; !isKnown || first.loose && !way.loose {
+				way.in = nil
+				inlets[in] = sink{context: r.sink.context, guessed: r.sink.guessed, route: way}
+			}
+		}
+		for _, s := range sinksIn(f) {
+			r.read(s, func(sink, bool) {})
+		}
+		r.readLoose(func(sink, bool) {})
+		return inlets
 	})
 }
 
@@ -69,6 +124,12 @@ func mayBeStatement(f *syntax.File, arg, callee *syntax.Node, variables map[stri
 	if arg == nil || callee == nil {
 		return false
 	}
+	if isCollection(arg) {
+		return slices.ContainsFunc(arg.Args, func(member *syntax.Node) bool { return mayBeStatement(f, member, callee, variables) })
+	}
+	if arg.Is(syntax.Index) {
+		return mayBeStatement(f, arg.Target, callee, variables)
+	}
 	name := arg.Callee()
 	if startsWithStatement(f, arg) || name.Is(syntax.Ident) && variables[name.Name] {
 		return true
@@ -77,7 +138,8 @@ func mayBeStatement(f *syntax.File, arg, callee *syntax.Node, variables map[stri
 		return false
 	}
 	isConstant := name.Is(syntax.Select) && soundsLikeSQL(name.Target.Name)
-	return isConstant || soundsLikeSQL(name.Name) || soundsLikeSQL(callee.Name) || syntax.IsOneOf(callee.Name, "run exec execute")
+	runsSomething := strings.HasPrefix(callee.Name, "run") || strings.HasPrefix(callee.Name, "exec")
+	return isConstant || soundsLikeSQL(name.Name) || soundsLikeSQL(callee.Name) || runsSomething
 }
 
 // statementVariables returns the names of a file's variables and functions whose value starts as a statement does.
@@ -85,7 +147,7 @@ func statementVariables(f *syntax.File) map[string]bool {
 	names := map[string]bool{}
 	for _, kind := range [...]syntax.Kind{syntax.Var, syntax.Func} {
 		for _, declaration := range f.All(kind) {
-			if declaration.Value != nil && startsWithStatement(f, declaration.Value) {
+			if declaration.Value != nil && (startsWithStatement(f, declaration.Value) || listsStatement(f, declaration.Value)) {
 				names[declaration.Name] = true
 			}
 		}
@@ -93,12 +155,23 @@ func statementVariables(f *syntax.File) map[string]bool {
 	return names
 }
 
-// startsWithStatement looks at the string with which an expression starts, if it starts with one.
+func listsStatement(f *syntax.File, n *syntax.Node) bool {
+	return (isCollection(n) || n.Form == form.Dictionary) && holdsStatement(f, n)
+}
+
 func startsWithStatement(f *syntax.File, n *syntax.Node) bool {
+	return startsStatement(openingOf(f, n))
+}
+
+// openingOf returns an expression's text from within the string with which it starts, or nil if it starts with none.
+func openingOf(f *syntax.File, n *syntax.Node) []byte {
 	const longestOpening = len(`textwrap.dedent(rf"`)
 	text := f.Text[n.Start:n.End]
 	quote := slices.IndexFunc(text[:min(len(text), longestOpening)], func(c byte) bool { return c == '"' || c == '\'' })
-	return quote >= 0 && startsStatement(bytes.TrimLeft(text[quote:], `"'`))
+	if quote < 0 {
+		return nil
+	}
+	return bytes.TrimLeft(text[quote:], `"'`)
 }
 
 func soundsLikeSQL(name string) bool {
@@ -113,7 +186,7 @@ var namesOfSQL lazy.Memo[bool]
 
 // startsStatement looks at the text after a string's opening quote.
 func startsStatement(text []byte) bool {
-	return startsWithVerb(text, "select", "with", "insert", "create", "alter", "merge", "cache", "set", "show", "describe")
+	return startsWithVerb(text, "select", "with", "insert", "create", "alter", "merge", "cache", "set", "show", "describe", "use", "drop")
 }
 
 // startsWithVerb takes words in lower case.

@@ -1,6 +1,7 @@
 package hosted
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -15,7 +16,9 @@ import (
 // hole is a place at which a program puts a value into a string.
 type hole struct {
 	// value is nil if it is not known which.
-	value   *syntax.Node
+	value *syntax.Node
+	// filler is the expression from which the value is made, also where that is not its plain text.
+	filler  *syntax.Node
 	file    *syntax.File
 	written edit.Span
 	// style and home say where the hole can be written a second time; the zero style means nowhere.
@@ -91,6 +94,7 @@ func replaceHoles(text string, holes []hole, replacement func(hole) string) stri
 // fill adds a hole's value if that is known, and otherwise a placeholder.
 func (a *assembler) fill(h hole, how treatment, quoting *source.Quoting) {
 	index, first := len(a.holes), len(a.pieces)
+	h.filler = cmp.Or(h.filler, h.value)
 	placeholder := fmt.Sprintf("%s%d}", placeholderStart, index)
 	a.holes, a.lineStart = append(a.holes, h), false
 	isKnown := h.style != 0 && h.value != nil && (a.isText(h.value, how.depth) || a.ConstantOf(h.value).Is(syntax.Number))

@@ -13,8 +13,9 @@ import (
 // format is a call that fills a template: with braces in Python's format, otherwise with percent signs.
 type format struct {
 	braces bool
-	args   []*syntax.Node
-	next   int
+	// args are those of given that certainly fill the template.
+	given, args []*syntax.Node
+	next        int
 }
 
 // spelling is the way in which one literal writes its text.
@@ -207,7 +208,7 @@ func (s spelling) interpolation(text string, inner []*syntax.Node, offset int) (
 		return &hole{}, size + more
 	}
 	if value.Dotted() == "" {
-		return &hole{}, size // it may have an effect, so it is never repeated
+		return &hole{filler: value}, size // it may have an effect, so it is never repeated
 	}
 	if conversion := text[min(value.End-offset, size):size]; strings.ContainsAny(conversion, "!:=") {
 		return &hole{style: interpolated}, size // Python's {day!r} is not the text of day
@@ -254,6 +255,7 @@ func (f *format) directive(text string) (*hole, int) {
 	if err != nil {
 		position = -1
 	}
+	h.filler = (&syntax.Node{Args: f.given}).Arg(position, name)
 	if plain {
 		h.value = (&syntax.Node{Args: f.args}).Arg(position, name)
 	}

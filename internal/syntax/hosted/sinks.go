@@ -26,12 +26,10 @@ const (
 type sink struct {
 	arg     *syntax.Node
 	context string
-	// braces marks PySpark's own formatting of the text.
-	braces bool
 	// guessed marks an argument of something that is not known to be Spark's.
 	guessed bool
-	// shared is set where a helper does more with the text than run it.
-	shared sharing
+	// route is what a helper does with the text, or PySpark's own formatting of it.
+	route
 	// text is the one of its strings that is being read.
 	text text
 }
@@ -50,7 +48,7 @@ func MayHoldSQL(text []byte) bool {
 			}
 		}
 	}
-	return mayCallHelper(text) || mayCallOperator(text)
+	return mayCallHelper(text) || mayCallLibrary(text)
 }
 
 // takesText looks at what follows a sink's name. Scala and Java also pass sql itself, as in foreach(spark.sql).
@@ -62,7 +60,7 @@ func takesText(text []byte, name string, start, end int) bool {
 	if rest[0] != '(' {
 		blank := len(rest) < len(text)-end
 		return blank && (rest[0] == '"' || bytes.HasPrefix(rest, []byte(`s"`))) ||
-			name == "sql" && (rest[0] == ')' || rest[0] == '{') && start > 0 && (text[start-1] == '.' || text[start-1] == ':')
+			isPassed(text[:start], name, rest[0])
 	}
 	if name != "filter" && name != "where" {
 		return true
@@ -83,6 +81,15 @@ func takesText(text []byte, name string, start, end int) bool {
 	return strings.IndexByte(")+%#", after[0]) >= 0 || strings.HasSuffix(word, "format") || word == "condition"
 }
 
+// isPassed knows foreach(spark.sql), map(spark.sql, queries) and map(expr).
+func isPassed(before []byte, name string, next byte) bool {
+	if name == "expr" {
+		return next == ')' && (bytes.HasSuffix(before, []byte("map(")) || bytes.HasSuffix(before, []byte(".")))
+	}
+	isMember := bytes.HasSuffix(before, []byte(".")) || bytes.HasSuffix(before, []byte(":"))
+	return name == "sql" && isMember && (next == ')' || next == '{' || next == ',')
+}
+
 func mentionsSpark(text []byte) bool {
 	return search.Has(text, "park", "PARK", "lContext", "LContext", "iveContext", "_context", "Ctx",
 		"selectExpr", "withColumn", "DataFrame", "Dataset", "df", "DF")
@@ -91,7 +98,8 @@ func mentionsSpark(text []byte) bool {
 // sinksIn returns the arguments that Spark reads as SQL, directly or through another file's function.
 func sinksIn(f *syntax.File) []sink {
 	return syntax.Memo(f, "sinks", func() []sink {
-		sinks := slices.DeleteFunc(slices.Concat(directSinks(f), helperSinks(f), operatorSinks(f)), func(s sink) bool { return s.arg == nil })
+		sinks := slices.Concat(directSinks(f), helperSinks(f), inheritedSinks(f), librarySinks(f))
+		sinks = slices.DeleteFunc(sinks, func(s sink) bool { return s.arg == nil })
 		if mayReplacePySpark(f) {
 			for i := range sinks {
 				sinks[i].guessed = true
@@ -128,13 +136,18 @@ func isNeverText(n *syntax.Node) bool {
 func sinksOf(f *syntax.File, ref *syntax.Node) (sinks []sink) {
 	_, name := f.MemberOf(ref)
 	call := ref.CallOf()
-	switch user := ref.Parent; {
-	case call == nil && name == "sql" && user.Is(syntax.Call) && user.Target.Is(syntax.Select):
-		return []sink{{arg: user.Target.Target}} // queries.foreach(spark.sql)
+	switch {
+	case call == nil && name == "sql":
+		return []sink{{arg: visitedBy(ref)}} // queries.foreach(spark.sql)
+	case call == nil && name == "expr":
+		return []sink{{arg: visitedBy(ref), context: asColumn, route: route{loose: true}}}
 	case call == nil:
 	case name == "sql":
-		text := cmp.Or(call.Arg(0, "sqlQuery"), call.Arg(0, "sqlText"))
-		return []sink{{arg: text, context: asStatement, braces: slices.ContainsFunc(call.Args, fillsBraces)}}
+		s := sink{arg: cmp.Or(call.Arg(0, "sqlQuery"), call.Arg(0, "sqlText")), context: asStatement}
+		if slices.ContainsFunc(call.Args, fillsBraces) {
+			s.format = &format{braces: true}
+		}
+		return []sink{s}
 	case name == "expr":
 		return []sink{{arg: call.Arg(0, "str"), context: contextOf(f, call)}}
 	case name == "selectExpr":

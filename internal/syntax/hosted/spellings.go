@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"sparklift/internal/syntax"
-	"sparklift/internal/syntax/form"
 )
 
 // spelled is one value that a string or a path may have. A part that is not known stands as ${name}.
@@ -17,14 +16,14 @@ type spelled struct {
 
 // invocation binds a function's parameters to what one call gives them.
 type invocation struct {
-	function  *syntax.Node
-	arguments map[*syntax.Node]*syntax.Node
-	caller    *invocation
+	function, call *syntax.Node
+	arguments      map[*syntax.Node]*syntax.Node
+	caller         *invocation
 }
 
 // invoke binds the arguments of a call, which may have several lists of them.
 func invoke(function, call *syntax.Node, caller *invocation) *invocation {
-	in := &invocation{function, map[*syntax.Node]*syntax.Node{}, caller}
+	in := &invocation{function, call, map[*syntax.Node]*syntax.Node{}, caller}
 	if !call.Is(syntax.Call) {
 		return in
 	}
@@ -109,9 +108,6 @@ func (s *speller) spellBare(n *syntax.Node, in *invocation) []spelled {
 	}
 	if argument, isKnown := s.scriptArgument(n); isKnown {
 		return []spelled{{text: argument}}
-	}
-	if n.IsForm(form.Comprehension, form.BareComprehension, form.TryExpression) && len(n.Body) > 0 {
-		return s.spell(n.Body[0], in)
 	}
 	if assignment := onlyAssignment(n); assignment != nil {
 		return unlessOpaque(s.spell(assignment.Value, nil))
@@ -272,7 +268,7 @@ func receiverOfLambda(lambda *syntax.Node) *syntax.Node {
 		return nil
 	case call.Target.Is(syntax.Call): // as in Using(resource) { ... }
 		return call.Target.Arg(0, "")
-	case call.Target.Is(syntax.Select) && syntax.IsOneOf(call.Target.Name, "foreach forEach map flatMap"):
+	case call.Target.Is(syntax.Select) && syntax.IsOneOf(call.Target.Name, visitsMembers):
 		return call.Target.Target
 	}
 	return nil

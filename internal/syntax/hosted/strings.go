@@ -53,19 +53,21 @@ func unwritten(text string, at int) piece {
 }
 
 // assemble fills pieces, and reports whether any of them is written in the program.
-func (a *assembler) assemble(s sink, t text) bool {
+func (a *assembler) assemble(s sink) bool {
+	t := s.text
 	a.pieces, a.lineStart = append(a.pieces[:0], unwritten(s.context, t.parts[0].Place().Start)), true
 	if !slices.ContainsFunc(t.parts, func(part *syntax.Node) bool { return a.isText(part, 0) }) {
 		return false
 	}
-	if t.partial {
+	if t.partial && !startsQuery(t.parts[0]) {
 		a.pieces = append(a.pieces, unwritten("${part} ", t.parts[0].Place().Start))
 	}
+	how := t.treatment
+	if how.format != nil {
+		how.format = &format{braces: how.format.braces, given: how.format.given} // it counts the holes that it has filled
+	}
 	for i, part := range t.parts {
-		how := treatment{shared: t.shared, whole: len(t.parts) == 1, home: part}
-		if s.braces {
-			how.format = &format{braces: true}
-		}
+		how.whole, how.home = len(t.parts) == 1, part
 		// What is appended under a condition is read like a template's {% if %}.
 		optional := i > 0 && statementList(part) != statementList(t.parts[0])
 		if optional {
@@ -75,7 +77,14 @@ func (a *assembler) assemble(s sink, t text) bool {
 			a.pieces = append(a.pieces, unwritten("{% endif %}", part.Place().End))
 		}
 	}
+	if t.partial {
+		a.pieces = append(a.pieces, unwritten("\n${part}", t.parts[0].Place().End))
+	}
 	return true
+}
+
+func startsQuery(n *syntax.Node) bool {
+	return startsWithVerb(openingOf(n.File(), n), "select", "with")
 }
 
 // statementList returns the block or branch in which an expression is evaluated.
@@ -102,7 +111,7 @@ func (a *assembler) unwrap(n *syntax.Node, how *treatment) *syntax.Node {
 		if how.format != nil {
 			how.shared = alwaysShared // formatted twice, so no escape is certain
 		}
-		how.format = &format{braces: braces}
+		how.format = &format{braces: braces, given: args}
 		// A template in a variable may be filled in other ways too, and *args hides which value goes where.
 		if !template.Bare().Is(syntax.Ident) && !slices.ContainsFunc(args, isUnpacked) {
 			how.format.args = args
@@ -118,7 +127,7 @@ func (a *assembler) unwrap(n *syntax.Node, how *treatment) *syntax.Node {
 	case n.Is(syntax.New) && strings.HasPrefix(n.Target.Dotted(), "StringBu"),
 		n.Is(syntax.Call) && (callee.Name == "dedent" || callee.Name == "cleandoc"):
 		return n.Arg(0, "text")
-	case n.Is(syntax.Call) && callee.Name == "Template":
+	case n.Is(syntax.Call) && takesTemplate(callee):
 		how.shared = alwaysShared // it has escapes of its own
 		return n.Arg(0, "")
 	case !callee.Is(syntax.Select):
@@ -140,6 +149,11 @@ func (a *assembler) unwrap(n *syntax.Node, how *treatment) *syntax.Node {
 		return callee.Target
 	}
 	return nil
+}
+
+// takesTemplate knows Jinja, Python's string.Template and Java's MessageFormat.
+func takesTemplate(callee *syntax.Node) bool {
+	return syntax.IsOneOf(callee.Name, "Template from_string") || strings.HasSuffix(callee.Dotted(), "MessageFormat.format")
 }
 
 func isUnpacked(arg *syntax.Node) bool { return arg.Is(syntax.Unary) && arg.Name == "*" }

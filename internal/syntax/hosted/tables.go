@@ -87,7 +87,7 @@ func namesReplaced(f *syntax.File) (found []replacement) {
 
 // Changes returns what a program does to the columns of tables: by SQL that it runs or only holds, and by DataFrames.
 func Changes(f *syntax.File) (changes []sql.Change) {
-	run := Strings(f, sql.Options{}, nil)
+	run := slices.DeleteFunc(Strings(f, sql.Options{}, nil), (*Embedded).IsLoose)
 	for _, e := range run {
 		changes = append(changes, e.changes()...)
 	}

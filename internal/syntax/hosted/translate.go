@@ -64,6 +64,9 @@ func (p *program) SetString(n *sql.Node, value string) (edit.Edit, bool) {
 			return edit.Edit{}, false
 		}
 	}
+	if len(written.Body) > 0 { // it would lose its holes
+		return edit.Edit{}, false
+	}
 	s := spellingOf(written, nil)
 	text, ok := s.write(value)
 	return edit.Replace(written.File().Place(s.Content), text), ok
@@ -182,10 +185,11 @@ func (t *translation) value(n *sql.Node) string {
 	if number, ok := n.Float(); ok {
 		return strconv.FormatFloat(number, 'f', -1, 64)
 	}
-	if t.ok = t.ok && n.Is(sql.Constant, "null"); t.Language == source.Python {
-		return "None"
+	t.ok = t.ok && n.Is(sql.Constant, "null", "true", "false")
+	if t.Language == source.Python {
+		return map[string]string{"null": "None", "true": "True", "false": "False"}[n.Name]
 	}
-	return "null"
+	return n.Name
 }
 
 // call names a function as the code around it does, or imports it.

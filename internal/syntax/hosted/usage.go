@@ -5,7 +5,9 @@ import (
 	"strings"
 	"sync"
 
+	"sparklift/internal/source"
 	"sparklift/internal/syntax"
+	"sparklift/internal/syntax/form"
 )
 
 // sharing tells whether a string serves something else too, and so must not be edited. Nil means that it does not.
@@ -23,10 +25,19 @@ func (s sharing) or(other sharing) sharing {
 	return sync.OnceValue(func() bool { return s.holds() || other() })
 }
 
-// usage sorts the uses of a declaration, without those that only log it.
+// follower knows how a program uses its declarations.
+type follower struct {
+	*syntax.File
+	uses map[*syntax.Node]usage
+}
+
+func newFollower(f *syntax.File) follower { return follower{f, map[*syntax.Node]usage{}} }
+
+// usage sorts the uses of a declaration, without those that only log it or test whether it is empty.
 type usage struct {
 	assigned, appended []*syntax.Node // the values
 	sinks, others      []*syntax.Node // the names
+	stored             []entry
 }
 
 // usageOf looks at the declaration's own file.
@@ -41,14 +52,17 @@ func (f *follower) usageOf(declaration *syntax.Node) usage {
 
 func sortUses(uses []*syntax.Node) (u usage) {
 	for _, use := range uses {
+		stored, stores := storedBy(use)
 		switch appended := appendedTo(use); {
+		case stores:
+			u.stored = append(u.stored, stored)
 		case use.IsAssigned() && use.Parent.Is(syntax.Assign):
 			u.assigned = append(u.assigned, use.Parent.Value)
 		case len(appended) > 0:
 			u.appended = append(u.appended, appended...)
 		case reachesSink(use):
 			u.sinks = append(u.sinks, use)
-		case !isLogged(use):
+		case !isLogged(use) && !isTestedForContent(use):
 			u.others = append(u.others, use)
 		}
 	}
@@ -67,7 +81,7 @@ func (f *follower) sharingOf(declaration, use *syntax.Node, whole bool) sharing 
 		}
 		uses, complete := f.UsesElsewhere(declaration)
 		elsewhere := sortUses(uses)
-		return !complete || servesOthers(elsewhere) || len(elsewhere.assigned)+len(elsewhere.appended) > 0
+		return !complete || servesOthers(elsewhere) || len(elsewhere.assigned)+len(elsewhere.appended)+len(elsewhere.stored) > 0
 	}
 }
 
@@ -76,7 +90,7 @@ func reachesSink(use *syntax.Node) bool {
 	sinkArgs := syntax.Memo(use.File(), "sink arguments", func() map[*syntax.Node]bool {
 		args := map[*syntax.Node]bool{}
 		for _, s := range sinksIn(use.File()) {
-			args[s.arg] = !s.guessed && !s.shared.holds()
+			args[s.arg] = !s.guessed && !s.loose && !s.shared.holds()
 		}
 		return args
 	})
@@ -119,4 +133,18 @@ func isLogged(use *syntax.Node) bool {
 		}
 	}
 	return false
+}
+
+// isTestedForContent knows "if statement.strip():" and statement.trim.nonEmpty.
+func isTestedForContent(use *syntax.Node) bool {
+	for member := use.Selected(); member != nil; member = use.Selected() {
+		if !keepsText(member.Name) {
+			return syntax.IsOneOf(member.Name, "isEmpty nonEmpty isBlank")
+		}
+		use = member.Applied()
+	}
+	if use.Parent.Is(syntax.Unary) && use.Parent.Name == "not" {
+		use = use.Parent
+	}
+	return use.File().Language == source.Python && use.Parent.IsForm(form.IfStatement, form.IfClause)
 }

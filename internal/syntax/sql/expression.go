@@ -223,7 +223,8 @@ func (p *parser) aliased(n *Node, atEnd func() bool) *Node {
 	if p.token().IsName() && (explicit || !isConnective(p.token().Text) || p.token().Text == "lateral" && !p.ts.Are(p.at+1, "(")) {
 		name, p.at = p.written(p.at), p.at+1
 	}
-	if p.token().Text == "(" && p.at > before && isNameList(p.ts.Inside(p.at)) {
+	isCall := !explicit && IsBuiltIn(p.ts[p.at-1].Text) // as in SELECT ${columns} f(a, b)
+	if p.token().Text == "(" && p.at > before && !isCall && isNameList(p.ts.Inside(p.at)) {
 		p.within(func() { args = append(args, p.list()...) })
 	} else if name == "" || !explicit && p.more() && !atEnd() {
 		p.at = before

@@ -65,13 +65,23 @@ func guards(user, operand *Node, column string) bool {
 		return user.RejectsNull(column)
 	case user.Is(Binary, "or"):
 		return user.takesNull(column)
-	case user.Is(Call, "if"), user.Is(Case) && !user.Has(Switch):
-		position := slices.Index(user.Args, operand)
-		for i := 0; i < position; i += 2 {
-			isItsResult := i+1 == position
-			if isItsResult && user.Args[i].RejectsNull(column) || !isItsResult && user.Args[i].takesNull(column) {
-				return true
-			}
+	}
+	return user.SkipsWhere(operand, func(test *Node, negated bool) bool { return test.testsNull(column, negated) })
+}
+
+// SkipsWhere reports whether n is an IF or a CASE that never takes an operand in some case. tests says whether a condition
+// is true in that case or, if negated is set, whether it is not.
+func (n *Node) SkipsWhere(operand *Node, tests func(condition *Node, negated bool) bool) bool {
+	if !n.Is(Call, "if") && (!n.Is(Case) || n.Has(Switch)) {
+		return false
+	}
+	rejects := func(condition *Node) bool { return tests(condition, true) }
+	takes := func(condition *Node) bool { return tests(condition, false) }
+	position := slices.Index(n.Args, operand)
+	for i := 0; i < position; i += 2 {
+		isItsResult := i+1 == position
+		if isItsResult && n.Args[i].anyOperand("and", rejects) || !isItsResult && n.Args[i].anyOperand("or", takes) {
+			return true
 		}
 	}
 	return false

@@ -15,6 +15,8 @@ const (
 	longDigits = 15
 	// enoughLong is after how many long numbers of several scales a place is known well enough.
 	enoughLong = 24
+	// usualScale is that of microseconds, and the least that Spark leaves to a quotient of decimals.
+	usualScale = 6
 	// mostPlaces bounds the memory for objects whose keys are data. The numbers at further places stay exact.
 	mostPlaces = 200_000
 )
@@ -27,6 +29,8 @@ type spellings struct {
 	scaleVaries  bool
 	// long counts the numbers with as many digits as a double, and unlike those among them that are no double's shortest form.
 	long, unlike int
+	// fixed counts the long numbers that a decimal of usual scale gives too once its zeros are dropped, as times in seconds are.
+	fixed int
 	// noisy is true of a long number that lies next to a short one, as 0.30000000000000004 does.
 	noisy                   bool
 	onlyDouble, onlyDecimal bool
@@ -36,7 +40,7 @@ type spellings struct {
 }
 
 func (s *spellings) isDecided() bool {
-	return s.onlyDecimal || s.onlyDouble || s.scaleVaries && s.long >= enoughLong
+	return s.onlyDecimal || s.onlyDouble || s.scaleVaries && s.long-s.fixed >= enoughLong
 }
 
 // isMixed reports whether no one writer of doubles gave all the numbers, as with 1.0E7 and 25000000.01.
@@ -85,6 +89,9 @@ func (s *spellings) addLong(text []byte, number data.Spelling) {
 	if s.long++; !bytes.Equal(shortest.Fraction, number.Fraction) {
 		s.unlike++
 	}
+	if len(number.Exponent) == 0 && len(number.Fraction) <= usualScale {
+		s.fixed++
+	}
 	tail := number.Fraction[max(0, len(number.Fraction)-9):]
 	s.noisy = s.noisy || bytes.Contains(tail, []byte("0000")) || bytes.Contains(tail, []byte("9999"))
 }
@@ -113,6 +120,8 @@ func likelihoodOf(a, b *spellings) Likelihood {
 		return Shown
 	case long == 0:
 		return unlikely
+	case long == a.fixed+b.fixed:
+		return Possible
 	case (a.scaleVaries || b.scaleVaries || sidesVary) && 4*(a.unlike+b.unlike) <= long:
 		return Shown
 	}
