@@ -70,3 +70,9 @@ func (s sourceCall) isOn(p *lint.Pass, option string) bool {
 	value := p.File.ValueOf(s.options[option])
 	return value.Is(syntax.Constant) && strings.EqualFold(value.Name, "true") || isString(p, value, "true")
 }
+
+// hasMode takes the name of a mode in lower case, and knows it as a string and as a SaveMode.
+func (s sourceCall) hasMode(p *lint.Pass, name string) bool {
+	mode := p.File.ValueOf(s.options["mode"])
+	return isString(p, mode, name) || mode != nil && mode.Name == strings.ToUpper(name[:1])+name[1:]
+}

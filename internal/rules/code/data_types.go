@@ -84,8 +84,11 @@ var schemaText = &lint.Rule{
 	Summary: "A schema whose DDL or nullability changed",
 	Doc: "`toDDL` adds `NOT NULL` (3.2) and leaves out backticks (3.3). The arrays of `collect_list` and `collect_set` (3.0) and of " +
 		"`split` (3.3) have `containsNull` false, so a schema that is written out no longer equals theirs. That is reported in a file " +
-		"that reads a schema and names `ArrayType`, and is a warning if it also asserts.",
-	Words: lint.Words("toDDL", "split ArrayType schema", "collect_list ArrayType schema", "collect_set ArrayType schema"),
+		"that reads a schema and names `ArrayType`, and is a warning if it also asserts.\n\n" +
+		"Each release also works out for more expressions that they cannot be null. So a test that a frame's schema equals a written " +
+		"`StructType` is a note.",
+	Words: lint.Words("toDDL", "split ArrayType schema", "collect_list ArrayType schema", "collect_set ArrayType schema",
+		"StructType .schema withColumn", "StructType .schema .select"),
 	Run: func(p *lint.Pass) {
 		for ref := range p.File.Members("StructType", "toDDL") {
 			if p.Changes(spark.V(3, 2)) || p.Changes(spark.V(3, 3)) {
@@ -95,6 +98,7 @@ var schemaText = &lint.Rule{
 				})
 			}
 		}
+		checkComparedSchemas(p)
 		readsSchema := slices.ContainsFunc(p.File.Named("schema"), func(ref *syntax.Node) bool {
 			return ref.Is(syntax.Select) && (!ref.Target.Callee().Is(syntax.Select) || !syntax.IsOneOf(ref.Target.Callee().Name, readerMethods))
 		})
@@ -127,6 +131,22 @@ func checkArrayNullability(p *lint.Pass) {
 		}
 		if p.Changes(since) {
 			reportCall(p, call, f)
+		}
+	}
+}
+
+// checkComparedSchemas is for a file that computes columns, and holds their schema against one that it writes out.
+func checkComparedSchemas(p *lint.Pass) {
+	if p.From.Line() == p.To.Line() || len(p.File.Named("StructType")) == 0 || !search.Has(p.Text, "withColumn", ".select") {
+		return
+	}
+	for _, ref := range p.File.Named("schema") {
+		test := ref.Applied().Parent
+		if ref.Is(syntax.Select) && syntax.IsOneOf(test.Callee().Name, "== != === equals assertEqual assertEquals shouldBe shouldEqual") {
+			p.Report(lint.Finding{
+				Span: ref.NameSpan, Severity: lint.Note, Message: "a computed column may no longer be nullable on the new Spark",
+				Remedy: "Compare schemas without their nullability.",
+			})
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"sparklift/internal/source"
 	"sparklift/internal/spark"
 	"sparklift/internal/syntax"
+	"sparklift/internal/syntax/form"
 )
 
 // oldMessage is a part of an error's text, the first release without it, and the class that names the error since 3.4.
@@ -59,7 +60,8 @@ var errorText = &lint.Rule{
 	Summary: "Code that looks for words which Spark's errors no longer have",
 	Doc: "Most messages were rewritten in 3.4, and start with a class such as `[TABLE_OR_VIEW_NOT_FOUND]`. Code that tells a missing " +
 		"table from other failures by the old words takes the other branch. Test `getErrorClass()`, or ask `catalog.tableExists` first.\n\n" +
-		"Each release rewords some more. So any other sentence that code looks for in an `AnalysisException` or a `ParseException` is a note.",
+		"Each release rewords some more. So any other sentence that code looks for in an `AnalysisException` or a `ParseException` is a note. " +
+		"In Python their `args` are empty since 3.3.",
 	Words: func(m spark.Migration, _ source.Language) (clauses []string) {
 		for _, message := range slices.Concat(oldMessages[:], keptMessages[:]) {
 			if m.Changes(spark.MustParseVersion(message.gone)) {
@@ -75,6 +77,9 @@ var errorText = &lint.Rule{
 	Run: func(p *lint.Pass) {
 		if !search.Has(p.Text, "park", "AnalysisException") {
 			return
+		}
+		if p.Language == source.Python && p.Changes(spark.V(3, 3)) {
+			checkExceptionArguments(p)
 		}
 		for _, literal := range p.File.All(syntax.String) {
 			if message, found := oldMessageIn(p, literal); found {
@@ -94,6 +99,15 @@ var errorText = &lint.Rule{
 
 // sparksOwnErrors never hold a message of the job's, as a SparkException may.
 const sparksOwnErrors = "AnalysisException ParseException"
+
+func checkExceptionArguments(p *lint.Pass) {
+	for _, ref := range p.File.Named("args") {
+		caught := p.File.DeclarationOf(ref.Target)
+		if caught.IsForm(form.AsPattern) && caught.Value != nil && syntax.IsOneOf(caught.Value.Name, sparksOwnErrors) {
+			p.Report(lint.Finding{Span: ref.Span, Message: "this error's args are empty since Spark 3.3", Remedy: "Use str() of the error."})
+		}
+	}
+}
 
 // isSentenceOfSpark reports whether several words are looked for in the message of an error that their function catches.
 func isSentenceOfSpark(p *lint.Pass, literal *syntax.Node) bool {

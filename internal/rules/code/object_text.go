@@ -1,6 +1,8 @@
 package code
 
 import (
+	"strings"
+
 	"sparklift/internal/lint"
 	"sparklift/internal/search"
 	"sparklift/internal/source"
@@ -15,14 +17,19 @@ var objectText = &lint.Rule{
 	Doc: "A `Column` prints as `>(x, 1)` since Spark 4.0, where it was `(x > 1)`. " +
 		"In Python, a data type prints as `StringType()` since 3.3, " +
 		"where it was `StringType`, so comparing that text silently stops matching. A type that is formatted into a string is a note. " +
-		"Text that is only printed is not reported.",
+		"Text that is only printed is not reported.\n\n" +
+		"The type of `lit(None)` is called `void` since 3.2, not `null`. The array in a `Row` prints as `ArraySeq(...)` since 4.0, " +
+		"not as `WrappedArray(...)`.",
 	Words: func(m spark.Migration, language source.Language) (words []string) {
 		if language == source.Python && m.Changes(spark.V(3, 3)) {
 			words = append(words, "str dataType", "repr dataType", "str pyspark.sql.types", "repr pyspark.sql.types", "str .schema pyspark")
 			words = append(words, "dataType pyspark")
 		}
 		if m.Changes(spark.V(4, 0)) {
-			words = append(words, "str pyspark", "repr pyspark", "toString sql")
+			words = append(words, "str pyspark", "repr pyspark", "toString sql", "WrappedArray spark")
+		}
+		if m.Changes(spark.V(3, 2)) {
+			words = append(words, "null dtypes", "null simpleString", "null typeName")
 		}
 		return words
 	},
@@ -30,6 +37,7 @@ var objectText = &lint.Rule{
 		if p.Language == source.Python && p.Changes(spark.V(3, 3)) && search.Has(p.Text, "pyspark") {
 			checkFormattedTypes(p)
 		}
+		checkSoughtNames(p)
 		for _, ref := range p.File.Named("str", "repr", "toString") {
 			subject, text := ref.Target, ref.Applied()
 			if ref.Is(syntax.Ident) {
@@ -80,4 +88,39 @@ func formattedInto(value *syntax.Node) *syntax.Node {
 		return user
 	}
 	return nil
+}
+
+// checkSoughtNames finds the strings that stand for a name which Spark no longer prints.
+func checkSoughtNames(p *lint.Pass) {
+	for _, literal := range p.File.All(syntax.String) {
+		switch text := strings.Trim(p.File.Source(literal), `"'`); {
+		case text == "null" && p.Changes(spark.V(3, 2)) && isComparedWithTypeName(p, literal) && !search.Has(p.Text, "void"):
+			p.Report(lint.Finding{Span: literal.Span, Message: "this type is called void since Spark 3.2", Remedy: "Test for NullType."})
+		case strings.Contains(text, "WrappedArray") && !strings.Contains(text, ".mutable.") && p.Changes(spark.V(4, 0)):
+			if !isPrinted(literal) && search.Has(p.Text, "spark") && !search.Has(p.Text, "ArraySeq") {
+				p.Report(lint.Finding{Span: literal.Span, Message: "a Row's array prints as ArraySeq since Spark 4.0", Remedy: "Use its mkString."})
+			}
+		}
+	}
+}
+
+func isComparedWithTypeName(p *lint.Pass, literal *syntax.Node) bool {
+	test := literal.Parent
+	if test.Is(syntax.List) {
+		test = test.Parent
+	}
+	if !test.Is(syntax.Binary) || !syntax.IsOneOf(test.Name, "== != in") {
+		return false
+	}
+	for n := range test.Descendants() {
+		loop := p.File.DeclarationOf(n)
+		for loop.Is(syntax.Var) || loop.IsForm(form.PatternList, form.TuplePattern) {
+			loop = loop.Parent
+		}
+		loopsOverTypes := loop.IsForm(form.ForStatement, form.ForInClause) && loop.Body[1].Name == "dtypes"
+		if loopsOverTypes || syntax.IsOneOf(n.Name, "simpleString typeName dtypes") {
+			return true
+		}
+	}
+	return false
 }

@@ -16,6 +16,8 @@ var sourceDefaults = &lint.Rule{
 	Summary: "A reader or writer whose defaults changed",
 	Doc: "| Since | Change | Severity |\n| --- | --- | --- |\n" +
 		"| 3.0 | CSV with `multiLine` no longer detects UTF-16 | note |\n" +
+		"| 3.0 | CSV heeds `lineSep`, which it ignored | warning |\n" +
+		"| 3.0 | CSV with `header` writes it for no rows too, where the file was empty | note |\n" +
 		"| 3.0 | A malformed CSV or JSON row keeps the fields that parse, where all were null | " +
 		"note; a warning if null rows are then dropped |\n" +
 		"| 3.0 | Avro matches the fields of `avroSchema` by name, not by position, when it writes | note |\n" +
@@ -26,7 +28,7 @@ var sourceDefaults = &lint.Rule{
 		"warning; a note in code that neither saves nor names a date |\n" +
 		"| 4.0 | ORC is compressed with zstd, which Spark 2 cannot read | note |",
 	Words: lint.Words(
-		"csv inferSchema", "csv multiLine", "csv .schema(", "json .schema(", "csv schema=", "json schema=", ".write csv", ".write orc",
+		"csv lineSep", "csv inferSchema", "csv multiLine", "csv .schema(", "json .schema(", "csv schema=", "json schema=", ".write csv", ".write orc",
 		".write avroSchema", `option("path"`, "option('path'", `options "path"`, "options(path",
 	),
 	Run: func(p *lint.Pass) {
@@ -41,6 +43,7 @@ var sourceDefaults = &lint.Rule{
 
 func checkReader(p *lint.Pass, s sourceCall) {
 	checkTwoPaths(p, s)
+	checkLineSeparator(p, s)
 	if s.format == "csv" && s.isOn(p, "inferschema") && s.options["schema"] == nil && p.Changes(spark.V(3, 4)) {
 		reportCall(p, s.call, lint.Finding{
 			Severity: severityOfInference(p), Span: s.options["inferschema"].Span,
@@ -131,8 +134,24 @@ func severityOfInference(p *lint.Pass) lint.Severity {
 	return lint.Note
 }
 
+func checkLineSeparator(p *lint.Pass, s sourceCall) {
+	separator := p.File.ValueOf(s.options["linesep"])
+	if s.format == "csv" && separator != nil && strings.Trim(p.File.Source(separator), `"'`) != `\n` && p.Changes(spark.V(3, 0)) {
+		reportCall(p, s.call, lint.Finding{
+			Span: s.options["linesep"].Span, Message: "since Spark 3.0, CSV heeds lineSep, which it ignored", Remedy: "Remove it to keep the old lines.",
+		})
+	}
+}
+
 func checkWriter(p *lint.Pass, s sourceCall) {
 	checkTwoPaths(p, s)
+	checkLineSeparator(p, s)
+	if s.format == "csv" && s.isOn(p, "header") && p.Changes(spark.V(3, 0)) {
+		reportCall(p, s.call, lint.Finding{
+			Severity: lint.Note, Span: s.options["header"].Span, Message: "since Spark 3.0, CSV writes its header for no rows too",
+			Remedy: "Check what tells by the file's size whether there are rows.",
+		})
+	}
 	if s.format == "csv" && s.options["nullvalue"] == nil && p.Changes(spark.V(3, 3)) {
 		f := lint.Finding{
 			Severity: lint.Note, Message: `since Spark 3.3, CSV writes null as nothing, where it wrote ""`,

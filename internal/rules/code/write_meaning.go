@@ -19,8 +19,6 @@ var writeMeaning = &lint.Rule{
 			return
 		}
 		for _, s := range sourceCalls(p, "DataFrameWriter", "insertInto saveAsTable save "+fileFormats) {
-			mode := p.File.ValueOf(s.options["mode"])
-			overwrites := isString(p, mode, "overwrite") || mode != nil && mode.Name == "Overwrite"
 			toFiles := s.call.Target.Name != "saveAsTable" && (s.format == "" || syntax.IsOneOf(s.format, fileFormats+" avro"))
 			toPlainFiles := toFiles && !hasCall(s.call, "partitionBy")
 			switch {
@@ -29,7 +27,7 @@ var writeMeaning = &lint.Rule{
 					Severity: lint.Note, Message: "insertInto matches columns by position, not by name",
 					Remedy: "Select them in the table's order, or use writeTo.",
 				})
-			case overwrites && !toPlainFiles:
+			case s.hasMode(p, "overwrite") && !toPlainFiles:
 				reportCall(p, s.call, lint.Finding{
 					Severity: lint.Note, Span: s.options["mode"].Span,
 					Message: "what Overwrite replaces depends on the source and on partitionOverwriteMode",

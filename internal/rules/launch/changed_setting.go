@@ -30,6 +30,10 @@ var changedMeanings = [...]changedMeaning{
 		"Upgrade the service, or set spark.shuffle.useOldFetchProtocol to true.",
 	},
 	{
+		"spark.sql.session.timeZone", "3.0", lint.Warning, isUnknownZone,
+		"a time zone that does not exist is refused, and no longer means GMT", "Use a name such as UTC or America/New_York.",
+	},
+	{
 		"spark.scheduler.allocation.file", "3.2", lint.Warning, hasNoScheme,
 		"an allocation file without a scheme is read from Hadoop's default file system", "Put file:// before the absolute path of a local file.",
 	},
@@ -61,6 +65,11 @@ func namesOthersFilter(s launch.Setting) bool {
 		}
 	}
 	return false
+}
+
+// isUnknownZone leaves out offsets.
+func isUnknownZone(s launch.Setting) bool {
+	return !s.Computed && s.Value != "" && !strings.ContainsAny(s.Value, "0123456789'\"") && !spark.IsTimeZone(s.Value)
 }
 
 func isOn(s launch.Setting) bool { return strings.EqualFold(s.Value, "true") }

@@ -33,7 +33,22 @@ func renamedSince(call *sql.Node) string {
 	return ""
 }
 
+// checkCastFields is for col("address.zip").cast("int"), which was called zip.
+func checkCastFields(p *pass) {
+	for _, cast := range p.All(sql.Cast) {
+		holder, _, isDotted := strings.Cut(cast.Arg(0).Name, ".")
+		if !isDotted || !cast.Arg(0).Is(sql.Column) || cast.Item != cast || !p.showsGeneratedName(cast) || !p.Code.ShowsName(cast) {
+			continue
+		}
+		isFramesAlias := strings.Contains(p.Text, `("`+holder+`")`) || strings.Contains(p.Text, `('`+holder+`')`)
+		if !isFramesAlias && !strings.HasPrefix(holder, "`") {
+			p.report(finding{at: cast, since: "3.2", message: "the cast of a field is not named after the field", remedy: "Give it an alias."})
+		}
+	}
+}
+
 func checkFrameNames(p *pass) {
+	checkCastFields(p)
 	reported := map[*sql.Node]bool{}
 	for _, call := range p.Calls(strings.FieldsFunc(renamedInFrames, isNoWordRune)...) {
 		item, since := call.Item, renamedSince(call)

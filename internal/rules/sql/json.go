@@ -58,10 +58,14 @@ var jsonRecord = rule{
 }
 
 var charInSchema = rule{
-	id: "char-in-schema", severity: lint.Error, since: "3.1", setting: "legacy.charVarcharAsString", code: "from_json char,from_json varchar",
-	summary: "CHAR and VARCHAR are refused in the schema of from_json",
-	doc:     "They meant `STRING`, which the fix writes.",
+	id: "char-in-schema", severity: lint.Error, since: "3.1", setting: "legacy.charVarcharAsString",
+	code:    "from_json char,from_json varchar," + frameSchemaWords,
+	summary: "CHAR and VARCHAR are refused in the schema of from_json, a reader or createDataFrame",
+	doc:     "They meant `STRING`, which the fix writes for `from_json`.",
 	run: func(p *pass) {
+		if p.Code != nil {
+			checkFrameSchemas(p)
+		}
 		for _, call := range p.Calls("from_json") {
 			if schema, ok := call.Arg(1).Text(); ok && charType().MatchString(schema) {
 				p.report(finding{

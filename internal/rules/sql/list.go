@@ -13,7 +13,7 @@ func list() []*rule {
 		&emptyCollection, &existsNull, &mapKeys, &hashOfMap, &zipNames,
 		&jsonRecord, &jsonSchemaText, &charInSchema,
 		&formatIndex, &padBinary, &splitEmpty, &base64Lines, &unbase64Input, &byteFunctions, &charsets, &caseMapping,
-		&nestedCTE, &oldSyntax, &comments, &stringEscapes, &bangAsNot, &emptySubquery,
+		&nestedCTE, &oldSyntax, &comments, &stringEscapes, &bangAsNot, &setKey, &emptySubquery,
 		&generatedName, &viewAlias, &commandColumns, &describeFunction, &temporaryView,
 		&insertCast, &partitionValue, &overwriteSource,
 		&charColumn, &reservedProperty, &occupiedLocation, &csvNull, &defaultFormat, &orcCodec, &codecName,
