@@ -182,11 +182,20 @@ func isSought(p *lint.Pass, text *syntax.Node, matchers string, depth int) bool 
 
 var exceptionType = &lint.Rule{
 	ID: "exception-type", Severity: lint.Note, Languages: source.Python,
-	Summary: "A Python UDF's failure is no longer a Py4JJavaError",
-	Doc: "Since Spark 3.0 it is a `PythonException`, which `except Py4JJavaError` does not catch. " +
-		"This is reported in a file that has both a UDF and such a handler.",
-	Words: whenChanged(spark.V(3, 0), "Py4JJavaError udf", "Py4JJavaError pandas_udf"),
+	Summary: "A failure is no longer a Py4JJavaError",
+	Doc: "Since Spark 3.0 a Python UDF's failure is a `PythonException`, which `except Py4JJavaError` does not catch. " +
+		"This is reported in a file that has both a UDF and such a handler.\n\n" +
+		"Since 4.0 `spark.conf.get` of a key that is not set gets past that handler too, which is a warning.",
+	Words: lint.Words("Py4JJavaError udf", "Py4JJavaError pandas_udf", "Py4JJavaError conf.get(", "Py4JError conf.get("),
 	Run: func(p *lint.Pass) {
+		for _, call := range callsOf(p, 1, "RuntimeConfig", "get") {
+			if len(call.Args) == 1 && p.Changes(spark.V(4, 0)) && isHandledAsPy4J(p, call) {
+				reportCall(p, call, lint.Finding{
+					Severity: lint.Warning, Message: "a key that is not set raises SparkNoSuchElementException since Spark 4.0, not a Py4JJavaError",
+					Remedy: "Give get a default, which may be None.",
+				})
+			}
+		}
 		hasUDF := len(p.File.Named("udf", "pandas_udf")) > 0
 		for _, ref := range p.File.Named("Py4JJavaError") {
 			if hasUDF && p.Changes(spark.V(3, 0)) && len(p.File.Named("PythonException")) == 0 {
@@ -196,6 +205,17 @@ var exceptionType = &lint.Rule{
 			}
 		}
 	},
+}
+
+// isHandledAsPy4J reports whether the nearest try around a call expects Py4J's errors, and nothing wider.
+func isHandledAsPy4J(p *lint.Pass, call *syntax.Node) bool {
+	for n := call; n.Parent != nil; n = n.Parent {
+		if try := n.Parent; try.IsForm(form.TryStatement) && try.Body[0] == n {
+			handlers := string(p.Text[n.End:try.End])
+			return hasAny(handlers, "Py4J") && !hasAny(handlers, "except:", " Exception", "NoSuchElement", "PySparkException")
+		}
+	}
+	return false
 }
 
 var listenerAction = &lint.Rule{

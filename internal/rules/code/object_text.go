@@ -1,6 +1,7 @@
 package code
 
 import (
+	"slices"
 	"strings"
 
 	"sparklift/internal/lint"
@@ -19,7 +20,8 @@ var objectText = &lint.Rule{
 		"where it was `StringType`, so comparing that text silently stops matching. A type that is formatted into a string is a note. " +
 		"Text that is only printed is not reported.\n\n" +
 		"The type of `lit(None)` is called `void` since 3.2, not `null`. The array in a `Row` prints as `ArraySeq(...)` since 4.0, " +
-		"not as `WrappedArray(...)`.",
+		"not as `WrappedArray(...)`.\n\n" +
+		"`show` prints a struct or a map in braces since 3.1, and `NULL` for `null` since 3.5. It is a note where code captures that table.",
 	Words: func(m spark.Migration, language source.Language) (words []string) {
 		if language == source.Python && m.Changes(spark.V(3, 3)) {
 			words = append(words, "str dataType", "repr dataType", "str pyspark.sql.types", "repr pyspark.sql.types", "str .schema pyspark")
@@ -27,6 +29,9 @@ var objectText = &lint.Rule{
 		}
 		if m.Changes(spark.V(4, 0)) {
 			words = append(words, "str pyspark", "repr pyspark", "toString sql", "WrappedArray spark")
+		}
+		if m.Changes(spark.V(3, 1)) || m.Changes(spark.V(3, 5)) {
+			words = append(words, "showString", "withOut show", "redirect_stdout show", "capsys show")
 		}
 		if m.Changes(spark.V(3, 2)) {
 			words = append(words, "null dtypes", "null simpleString", "null typeName")
@@ -38,6 +43,7 @@ var objectText = &lint.Rule{
 			checkFormattedTypes(p)
 		}
 		checkSoughtNames(p)
+		checkCapturedTables(p)
 		for _, ref := range p.File.Named("str", "repr", "toString") {
 			subject, text := ref.Target, ref.Applied()
 			if ref.Is(syntax.Ident) {
@@ -123,4 +129,22 @@ func isComparedWithTypeName(p *lint.Pass, literal *syntax.Node) bool {
 		}
 	}
 	return false
+}
+
+func checkCapturedTables(p *lint.Pass) {
+	if !p.Changes(spark.V(3, 1)) && !p.Changes(spark.V(3, 5)) {
+		return
+	}
+	tables := p.File.Named("showString")
+	if len(p.File.Named("withOut", "redirect_stdout", "capsys")) > 0 {
+		tables = slices.AppendSeq(slices.Clip(tables), p.File.Members("Dataset", "show"))
+	}
+	for _, ref := range tables {
+		if ref.Is(syntax.Select) && !isPrinted(ref.Applied()) {
+			p.Report(lint.Finding{
+				Span: ref.NameSpan, Severity: lint.Note, Message: "this table has braces around structs since Spark 3.1, and NULL since 3.5",
+				Remedy: "If something reads the text, use the rows instead.",
+			})
+		}
+	}
 }

@@ -30,24 +30,3 @@ var engineImport = &lint.Rule{
 		}
 	},
 }
-
-var glueTransforms = &lint.Rule{
-	ID: "glue-ml", Severity: lint.Warning, Languages: source.Python,
-	Summary: "Glue's machine learning transforms, which newer Glues lack",
-	Doc: "AWS lists them as unsupported on Glue 5.0, which has Spark 3.5. For Glue 4.0, with Spark 3.3, this is a note, since users " +
-		"report that a part of `awsglueml` is missing there. Only AWS runs this module, so neither is confirmed on a real Spark.",
-	Words: lint.Words("awsglueml"),
-	Run: func(p *lint.Pass) {
-		f := lint.Finding{Message: "Glue 5.0 has no machine learning transforms", Remedy: "Check Glue's release notes before you move this job."}
-		if !p.Changes(spark.V(3, 5)) {
-			f.Severity, f.Message = lint.Note, "Glue 4.0 may lack this machine learning transform"
-		}
-		for _, imported := range p.File.All(syntax.Import) {
-			if strings.HasPrefix(imported.Path, "awsglueml") && (p.Changes(spark.V(3, 3)) || p.Changes(spark.V(3, 5))) {
-				f.Span = imported.Parent.Span
-				p.Report(f)
-				return
-			}
-		}
-	},
-}
