@@ -2,6 +2,7 @@ package code
 
 import (
 	"slices"
+	"strings"
 
 	"sparklift/internal/lint"
 	"sparklift/internal/search"
@@ -77,6 +78,21 @@ func checkTypePattern(p *lint.Pass, ref, clause *syntax.Node) {
 func isPartial(cases *syntax.Node) bool {
 	call := cases.Parent
 	return call.Is(syntax.Call) && syntax.IsOneOf(call.Target.Name, "collect collectFirst")
+}
+
+var typeIdentity = &lint.Rule{
+	ID: "type-identity", Severity: lint.Warning, Languages: source.Python,
+	Summary: "A test with is for StringType()",
+	Doc:     "Since 4.0 a `StringType` has a collation, and each call makes a new one, so `is` gives false. Write `==` or `isinstance`.",
+	Words:   whenChanged(spark.V(4, 0), "StringType() is"),
+	Run: func(p *lint.Pass) {
+		for _, ref := range p.File.Named("StringType") {
+			test := ref.Applied().Parent
+			if ref.CallOf() != nil && test.Is(syntax.Binary) && strings.HasPrefix(test.Name, "is") && p.Changes(spark.V(4, 0)) {
+				p.Report(lint.Finding{Span: test.Span, Message: "each StringType() is another object since Spark 4.0", Remedy: "Use isinstance."})
+			}
+		}
+	},
 }
 
 var schemaText = &lint.Rule{

@@ -95,6 +95,6 @@ func reportJVMBreak(p *lint.Pass, ref *syntax.Node, owner jvmValue) (isBroken bo
 
 // staysOnClassicTwin knows that Spark 4.0 moved members to subclasses. Py4J sees those, since it goes by an object's own class.
 func staysOnClassicTwin(owner jvmValue, broken spark.Break) bool {
-	twin := strings.Replace(owner.name, ".sql.", ".sql.classic.", 1)
-	return owner.isInstance && broken.Since.Line() == spark.V(4, 0) && twin != owner.name && spark.Knows(twin)
+	hasTwin := strings.HasPrefix(owner.name, sqlPackage) && !spark.IsEngine(owner.name) && !strings.HasSuffix(owner.name, "Column")
+	return owner.isInstance && hasTwin && broken.Since.Line() == spark.V(4, 0)
 }

@@ -123,7 +123,7 @@ func isComparedWithTypeName(p *lint.Pass, literal *syntax.Node) bool {
 		for loop.Is(syntax.Var) || loop.IsForm(form.PatternList, form.TuplePattern) {
 			loop = loop.Parent
 		}
-		loopsOverTypes := loop.IsForm(form.ForStatement, form.ForInClause) && loop.Body[1].Name == "dtypes"
+		loopsOverTypes := isLoop(loop) && loop.Body[1].Name == "dtypes"
 		if loopsOverTypes || syntax.IsOneOf(n.Name, "simpleString typeName dtypes") {
 			return true
 		}

@@ -15,14 +15,14 @@ var rowArray = &lint.Rule{
 	Summary: "A pattern or a cast that takes the array in a Row for a Seq",
 	Doc: "On Spark 4 a `Row` holds an array as a mutable sequence, which is no `Seq` in Scala 2.13. The code compiles. A cast then throws, " +
 		"and a pattern silently does not match. Write `scala.collection.Seq`, which both Scalas take. `getAs[Seq[T]]` is under " +
-		"`scala-collections`.",
+		"`scala-collections`. The Rows that a UDF gets are not concerned.",
 	Words: forSpark4("Seq Row case", "Seq asInstanceOf spark", "Seq isInstanceOf spark"),
 	Run: func(p *lint.Pass) {
 		if !p.Breaks(scala213) {
 			return
 		}
 		for _, seq := range p.File.Named("Seq") {
-			if isTestedOnRowValue(p, seq) && p.File.TypeOf(seq).Name == "scala.Seq" && !isInAggregateFunction(p, seq) {
+			if isTestedOnRowValue(p, seq) && p.File.TypeOf(seq).Name == "scala.Seq" && !isInAggregateFunction(p, seq) && !isInUDF(seq) {
 				p.Report(lint.Finding{
 					Span: seq.Span, Message: "the array in a Row is no Seq since Spark 4.0", Remedy: "Write scala.collection.Seq.",
 				})
@@ -78,6 +78,5 @@ func matchesRowsToo(p *lint.Pass, clause *syntax.Node) bool {
 		_, tested, _ := strings.Cut(p.File.Source(other.Body[0]), ":")
 		return syntax.IsOneOf(strings.TrimSpace(tested), "Row GenericRow GenericRowWithSchema")
 	}
-	isSparks := hasImport(p, func(path string) bool { return strings.HasPrefix(path+".", sqlPackage) })
-	return isSparks && slices.ContainsFunc(slices.Collect(clause.Parent.Children()), isForRow)
+	return importsSpark(p) && slices.ContainsFunc(slices.Collect(clause.Parent.Children()), isForRow)
 }

@@ -1,6 +1,7 @@
 package code
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -26,9 +27,11 @@ var sourceDefaults = &lint.Rule{
 		"| 3.3 | CSV writes null as nothing, where it wrote `\"\"`. A row of one null column is lost | note; a warning for one column |\n" +
 		"| 3.4 | `inferSchema` makes dates of what were timestamps, and timestamps of `2020-01` and `12:30:00` | " +
 		"warning; a note in code that neither saves nor names a date |\n" +
+		"| 4.0 | CSV and JSON refuse an `encoding` such as `windows-1252`, `GBK` or the alias `utf8` | error |\n" +
 		"| 4.0 | ORC is compressed with zstd, which Spark 2 cannot read | note |",
 	Words: lint.Words(
-		"csv lineSep", "csv inferSchema", "csv multiLine", "csv .schema(", "json .schema(", "csv schema=", "json schema=", ".write csv", ".write orc",
+		"csv lineSep", "csv encoding", "csv charset", "json encoding", "json charset",
+		"csv inferSchema", "csv multiLine", "csv .schema(", "json .schema(", "csv schema=", "json schema=", ".write csv", ".write orc",
 		".write avroSchema", `option("path"`, "option('path'", `options "path"`, "options(path",
 	),
 	Run: func(p *lint.Pass) {
@@ -44,6 +47,7 @@ var sourceDefaults = &lint.Rule{
 func checkReader(p *lint.Pass, s sourceCall) {
 	checkTwoPaths(p, s)
 	checkLineSeparator(p, s)
+	checkEncoding(p, s)
 	if s.format == "csv" && s.isOn(p, "inferschema") && s.options["schema"] == nil && p.Changes(spark.V(3, 4)) {
 		reportCall(p, s.call, lint.Finding{
 			Severity: severityOfInference(p), Span: s.options["inferschema"].Span,
@@ -134,6 +138,18 @@ func severityOfInference(p *lint.Pass) lint.Severity {
 	return lint.Note
 }
 
+func checkEncoding(p *lint.Pass, s sourceCall) {
+	const known = "us-ascii iso-8859-1 utf-8 utf-16 utf-16be utf-16le utf-32"
+	option := cmp.Or(s.options["encoding"], s.options["charset"])
+	name, _, isWritten := p.File.PlainString(option)
+	if isWritten && syntax.IsOneOf(s.format, "csv json") && !syntax.IsOneOf(strings.ToLower(name), known) && p.Breaks(spark.V(4, 0)) {
+		reportCall(p, s.call, lint.Finding{
+			Severity: lint.Error, Span: option.Span, Message: "since Spark 4.0, CSV and JSON refuse this encoding",
+			Remedy: "They know only US-ASCII, ISO-8859-1, UTF-8, UTF-16 and UTF-32, by those names.", Setting: "spark.sql.legacy.javaCharsets=true",
+		})
+	}
+}
+
 func checkLineSeparator(p *lint.Pass, s sourceCall) {
 	separator := p.File.ValueOf(s.options["linesep"])
 	if s.format == "csv" && separator != nil && strings.Trim(p.File.Source(separator), `"'`) != `\n` && p.Changes(spark.V(3, 0)) {
@@ -146,6 +162,7 @@ func checkLineSeparator(p *lint.Pass, s sourceCall) {
 func checkWriter(p *lint.Pass, s sourceCall) {
 	checkTwoPaths(p, s)
 	checkLineSeparator(p, s)
+	checkEncoding(p, s)
 	if s.format == "csv" && s.isOn(p, "header") && p.Changes(spark.V(3, 0)) {
 		reportCall(p, s.call, lint.Finding{
 			Severity: lint.Note, Span: s.options["header"].Span, Message: "since Spark 3.0, CSV writes its header for no rows too",

@@ -7,7 +7,6 @@ import (
 	"sparklift/internal/source"
 	"sparklift/internal/spark"
 	"sparklift/internal/syntax"
-	"sparklift/internal/syntax/form"
 )
 
 // sizesWithUnit are the settings whose default was a plain number of bytes.
@@ -52,54 +51,4 @@ func checkNoneInBuilder(p *lint.Pass) {
 		}
 		reportCall(p, call, f)
 	}
-}
-
-var catalogTuple = &lint.Rule{
-	ID: "catalog-tuple", Severity: lint.Warning, Languages: source.Python,
-	Summary: "The catalog's tables, databases and functions are taken apart by position",
-	Doc:     "Since 3.4 their second field is `catalog`, and tables and functions have a `namespace` after it. Read the fields by name.",
-	Words:   whenChanged(spark.V(3, 4), "listTables", "listDatabases", "listFunctions"),
-	Run: func(p *lint.Pass) {
-		for _, call := range callsOf(p, 0, "Catalog", "listTables", "listDatabases", "listFunctions") {
-			lists := []*syntax.Node{call}
-			if call.Parent.Is(syntax.Var) {
-				lists = p.File.Uses(call.Parent)
-			}
-			if p.Changes(spark.V(3, 4)) && slices.ContainsFunc(lists, func(list *syntax.Node) bool { return hasItemsReadByPosition(p, list) }) {
-				reportCall(p, call, lint.Finding{Message: "the fields after the name have moved since Spark 3.4", Remedy: "Read them by name."})
-			}
-		}
-	},
-}
-
-func hasItemsReadByPosition(p *lint.Pass, list *syntax.Node) bool {
-	isReadPastName := func(item *syntax.Node) bool {
-		position, _ := p.File.NumberOf(item.Parent.Arg(0, ""))
-		return item.Parent.Is(syntax.Index) && position > 0
-	}
-	loop := list.Parent
-	if !loop.IsForm(form.ForStatement, form.ForInClause) {
-		return loop.Is(syntax.Index) && isReadPastName(loop)
-	}
-	item := loop.Body[0]
-	return !item.Is(syntax.Var) || slices.ContainsFunc(p.File.Uses(item), isReadPastName)
-}
-
-var pivotStar = &lint.Rule{
-	ID: "pivot-star", Severity: lint.Warning, Languages: source.Code,
-	Summary: "count(\"*\") after pivot is refused",
-	Doc:     "Spark 4 does not expand the star there. `count(lit(1))` gives the same on every Spark.",
-	Words:   whenChanged(spark.V(4, 0), "pivot count"),
-	Run: func(p *lint.Pass) {
-		for _, count := range callsOf(p, 1, "functions", "count") {
-			agg := count.Parent
-			for agg != nil && agg.Callee().Name != "agg" {
-				agg = agg.Parent
-			}
-			counted := p.File.Source(count.Args[0])
-			if agg != nil && hasAny(counted, `"*"`, `'*'`) && p.File.ValueOf(agg.Callee().Target).Callee().Name == "pivot" && p.Changes(spark.V(4, 0)) {
-				reportCall(p, count, lint.Finding{Message: "a star after pivot is refused since Spark 4.0", Remedy: "Write count(lit(1))."})
-			}
-		}
-	},
 }
