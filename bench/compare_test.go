@@ -109,7 +109,7 @@ func TestSparkEngineBesidePeers(t *testing.T) {
 	spark, dir := testenv.SparkOf(t, "3.5"), t.TempDir()
 	spark.Python = pythonOfPeers(t)
 	writeFile(t, filepath.Join(dir, "spark-defaults.conf"), "spark.master local[2]\nspark.driver.memory 4g\nspark.ui.enabled false\n")
-	writeFile(t, filepath.Join(dir, "sparklift.toml"), fmt.Sprintf("[spark.new]\nhome = %q\n", spark.Home))
+	writeFile(t, filepath.Join(dir, "sparklift.toml"), spark.Config("new")+fmt.Sprintf("conf_dir = %q\n", dir))
 	for name, value := range map[string]string{
 		"SPARKLIFT_CONFIG": filepath.Join(dir, "sparklift.toml"), "SPARK_CONF_DIR": dir, "SPARK_LOCAL_IP": "127.0.0.1",
 		"SPARK_HOME": spark.Home, "JAVA_HOME": spark.JavaHome, "PYSPARK_PYTHON": spark.Python,

@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/parquet-go/parquet-go"
+
 	"sparklift/internal/config"
 	"sparklift/internal/spark"
 	"sparklift/internal/testenv"
@@ -235,7 +237,47 @@ func conformOnTheCluster(t *testing.T, r *runner, dir string) {
 			t.Errorf("%s: %s: %s", name, got.Verdict, got.Reason)
 		}
 	}
-	r.mostFetched, r.RelTolerance = 0, nil
+	r.RelTolerance = nil
+	conformWithFewFloats(t, r)
+	r.mostFetched = 0
+}
+
+// conformWithFewFloats has tables whose floats are read first. That they agree says nothing of the other columns.
+func conformWithFewFloats(t *testing.T, r *runner) {
+	type sale struct {
+		ID     int64   `parquet:"id"`
+		Shop   int32   `parquet:"shop"`
+		Note   string  `parquet:"note"`
+		Price  int64   `parquet:"price,decimal(2:12)"`
+		Weight float64 `parquet:"weight"`
+	}
+	write := func(change func(*sale)) string {
+		rows, path := make([]sale, 30), filepath.Join(t.TempDir(), "sales.parquet")
+		for i := range rows {
+			rows[i] = sale{int64(i), 7, "note", 250, float64(i) + 0.5}
+			change(&rows[i])
+		}
+		check(t, parquet.WriteFile(path, rows))
+		return path
+	}
+	old := write(func(*sale) {})
+	for _, r.mostFetched = range []int64{1, 100} {
+		expectAll(t, r, [][3]string{
+			{old, write(func(s *sale) { s.Weight += 100 }), "different 30/30 changed=30 key=id weight:30"},
+		})
+	}
+	// By this key and the floats alone, every row would seem to have a match.
+	r.Key = []string{"shop"}
+	expectAll(t, r, [][3]string{
+		{old, write(func(s *sale) { s.Weight = 30 - s.Weight }), "different 30/30 changed=30 key=shop weight:30"},
+	})
+	r.Key = nil
+	expectAll(t, r, [][3]string{
+		{old, old, "same 30/30"},
+		{old, write(func(s *sale) { s.Weight *= 1 + 1e-12 }), "same 30/30 tolerated=30"},
+		{old, write(func(s *sale) { s.Weight = 30 - s.Weight }), "different 30/30 changed=30 key=id weight:30"},
+		{old, write(func(s *sale) { s.Price *= 10 }), "different 30/30 changed=30 key=id price:30"},
+	})
 }
 
 // TestFreshlyWrittenFiles shows that the fixtures are what the real Sparks write.

@@ -1,15 +1,11 @@
 package cluster
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"math"
-	"slices"
 	"strconv"
 	"strings"
 
-	"sparklift/wrap/compare/data"
 	"sparklift/wrap/compare/files"
 	"sparklift/wrap/compare/match"
 )
@@ -32,8 +28,11 @@ func sql(query string) request { return request{"do": "sql", "query": query, "st
 // counting is one comparison of rows.
 type counting struct {
 	*Pair
+	ctx     context.Context
 	plan    match.Plan
 	matcher *match.Matcher
+	// floats are the columns that a row's shape leaves out.
+	floats []cell
 }
 
 // size measures a view.
@@ -42,15 +41,14 @@ type size struct {
 	rows            [2]int64
 }
 
-// Count compares the rows. Equal outputs cost one scan and no shuffle.
+// Count compares the rows. Equal outputs cost one whole scan and no shuffle.
 func (p *Pair) Count(ctx context.Context, plan match.Plan) (*match.Result, error) {
-	c := counting{p, plan, match.NewMatcher(ctx, plan)}
+	c := counting{p, ctx, plan, match.NewMatcher(ctx, plan), p.floatColumns(plan)}
 	defer c.matcher.Close()
 	if err := c.run("CREATE OR REPLACE TEMP VIEW " + allRows + " AS " + c.hashedRows()); err != nil {
 		return nil, err
 	}
-	totals, err := c.numbers(allRows, "count_if(n > 0)", "count_if(n < 0)", "int("+rowsDiffer+")")
-	rows, differ := [2]int64(totals), totals[2] != 0
+	rows, differ, err := c.totals()
 	if err != nil || !differ {
 		return &match.Result{Rows: rows}, err
 	}
@@ -66,6 +64,21 @@ func (p *Pair) Count(ctx context.Context, plan match.Plan) (*match.Result, error
 	}
 	result.Rows = rows
 	return result, nil
+}
+
+// totals counts each side's rows, and tells whether they differ.
+func (c counting) totals() (rows [2]int64, differ bool, err error) {
+	tests := []string{rowsDiffer}
+	if c.hasCheapFloats() {
+		tests = []string{c.floatsDiffer(), rowsDiffer}
+	}
+	for _, test := range tests {
+		n, err := c.numbers(allRows, "count_if(n > 0)", "count_if(n < 0)", "int("+test+")")
+		if rows = [2]int64(n); err != nil || n[2] != 0 {
+			return rows, true, err
+		}
+	}
+	return rows, false, nil
 }
 
 func (c counting) run(statement string) error {
@@ -172,113 +185,4 @@ func (c counting) applyTolerance(differing size) (*match.Result, error) {
 		result.Undecided[side] += rows
 	}
 	return result, nil
-}
-
-func (c counting) fetchAll(view string, s size) (*match.Result, error) {
-	r := sql("SELECT n, binary(r) bytes FROM " + view)
-	if s.bytes > fetchBytes {
-		r["query"], r["stream"] = fmt.Sprintf("SELECT /*+ REPARTITION(%d) */ n, binary(r) bytes FROM %s", s.bytes/fetchBytes+1, view), true
-	}
-	return c.fetch(r, view == allRows)
-}
-
-// fetch gives the matcher the rows of a query, which are typical of the table if they are all that it has.
-func (c counting) fetch(r request, isWhole bool) (*match.Result, error) {
-	decoders := [...]*rowDecoder{c.decoder(match.Old, c.plan.Sides[match.Old]), c.decoder(match.New, c.plan.Sides[match.New])}
-	out, typical := c.matcher.Writer(), 0
-	add := func(matches, isTypical bool) func([]byte) error {
-		return func(line []byte) error {
-			count, text, _ := bytes.Cut(line, []byte{'\t'})
-			n, err := strconv.ParseInt(string(count), 10, 64)
-			if err != nil {
-				return err
-			}
-			side := match.Old
-			if n < 0 {
-				side, n = match.New, -n
-			}
-			row, err := decoders[side].decode(text)
-			if err != nil {
-				return err
-			}
-			if isTypical && side == match.Old && typical < match.TypicalRows {
-				typical++
-				c.matcher.AddTypical(row)
-			}
-			if matches {
-				out.Row(side, row, n)
-			}
-			return out.Err
-		}
-	}
-	err := c.session.ask(r, add(true, isWhole))
-	if err == nil && !isWhole && c.plan.Key == nil && c.types[match.Old].Kind != data.Void {
-		old := c.rowsOf(match.Old, c.cellsOf(match.Old, c.plan.Sides[match.Old]))
-		query := fmt.Sprintf("SELECT 1, binary(r) bytes FROM (%s) LIMIT %d", old, match.TypicalRows)
-		err = c.session.ask(sql(query), add(false, true))
-	}
-	if err == nil {
-		err = out.Close()
-	}
-	if err != nil {
-		return nil, err
-	}
-	return c.matcher.Finish()
-}
-
-// fetchSample explains rows that are known to have no match from a sample in which partners stay together.
-func (c counting) fetchSample(view string, s size) (*match.Result, error) {
-	anchor, err := c.anchor(view)
-	if err != nil {
-		return nil, err
-	}
-	limit := max(100, min(sampleRows, fetchBytes/(s.bytes/s.distinct+1)))
-	query := sql(fmt.Sprintf("SELECT n, binary(r) bytes FROM %s ORDER BY xxhash64(%s), r LIMIT %d", view, anchor, limit))
-	query["stream"] = true // collecting would bring the driver the first rows of every partition
-	r, err := c.fetch(query, false)
-	if err != nil {
-		return nil, err
-	}
-	scaled := func(part, whole, to int64) int64 {
-		return int64(math.Round(float64(part) / float64(max(1, whole)) * float64(to)))
-	}
-	sampled := 2*r.Changed + r.Only[match.Old] + r.Only[match.New]
-	changed := min(scaled(r.Changed, sampled, s.rows[match.Old]+s.rows[match.New]), slices.Min(s.rows[:]))
-	for i := range r.Columns {
-		r.Columns[i].Changed = scaled(r.Columns[i].Changed, r.Changed, changed)
-	}
-	if sampled < s.rows[match.Old]+s.rows[match.New] {
-		r.Sampled = sampled
-	}
-	r.Tolerated, r.Undecided, r.Changed = 0, [2]int64{}, changed
-	r.Only = [2]int64{s.rows[match.Old] - changed, s.rows[match.New] - changed}
-	return r, nil
-}
-
-// anchor returns the key, or else the column in which the sides have most values in common.
-func (c counting) anchor(view string) (string, error) {
-	value := func(column int) string { return fmt.Sprintf("get_json_object(r, '$.c%d')", column) }
-	var key, aggregates []string
-	for _, column := range c.plan.Key {
-		key = append(key, value(column))
-	}
-	candidates := match.KeyCandidates(c.plan.Sides[match.Old])
-	if key != nil || len(candidates) == 0 {
-		return strings.Join(append(key, "0"), ", "), nil
-	}
-	const valuesOnBothSides = "approx_count_distinct(if(n > 0, c%[1]d, null)) + approx_count_distinct(if(n < 0, c%[1]d, null))" +
-		" - approx_count_distinct(c%[1]d)"
-	var names []string
-	for _, column := range candidates {
-		names = append(names, fmt.Sprint("c", column))
-		aggregates = append(aggregates, fmt.Sprintf(valuesOnBothSides, column))
-	}
-	// json_tuple parses each row once, where get_json_object would for every aggregate.
-	parsed := fmt.Sprintf("(SELECT n, json_tuple(r, '%s') AS (%s) FROM %s)", strings.Join(names, "', '"), strings.Join(names, ", "), view)
-	counts, err := c.numbers(parsed, aggregates...)
-	var shared []float64
-	for _, n := range counts {
-		shared = append(shared, float64(n))
-	}
-	return value(candidates[max(0, match.Anchor(shared))]), err
 }

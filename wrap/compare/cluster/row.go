@@ -37,6 +37,19 @@ type cell struct {
 	from, to   data.Type
 }
 
+// staysDecimal is true of a cell that becomes text only within a row's JSON, since that takes longer than all else in a hash.
+func (c cell) staysDecimal() bool {
+	return c.to.Kind == data.Decimal && c.from.Kind != data.Void && !c.to.OnlyNulls
+}
+
+// asField gives the name and the value that the cell has in a row.
+func (c cell) asField() string {
+	if c.staysDecimal() {
+		return fmt.Sprintf("'%[1]s', "+scalarForm(c.to), c.name)
+	}
+	return fmt.Sprintf("'%[1]s', %[1]s", c.name)
+}
+
 // cellsOf returns the columns that Spark reads.
 func (p *Pair) cellsOf(side int, want data.Type) (cells []cell) {
 	format, stored := p.format(side), p.types[side].Positions()
@@ -65,7 +78,11 @@ func (p *Pair) cellsOf(side int, want data.Type) (cells []cell) {
 		case format == files.Text && from.Kind == data.String:
 			column = "string(" + lineBytes + ")"
 		}
-		cells = append(cells, cell{fmt.Sprint("c", i), expression(column, from, field.Type, 0), from, field.Type})
+		c := cell{fmt.Sprint("c", i), expression(column, from, field.Type, 0), from, field.Type}
+		if c.staysDecimal() {
+			c.form = fmt.Sprintf("cast(%s AS %s)", column, c.to.Name)
+		}
+		cells = append(cells, c)
 	}
 	return cells
 }
@@ -74,7 +91,7 @@ func (p *Pair) cellsOf(side int, want data.Type) (cells []cell) {
 func (p *Pair) rowsOf(side int, cells []cell, further ...string) string {
 	fields, forms := []string{"'c', 0"}, []string{"0 c"} // a struct cannot be empty
 	for _, c := range cells {
-		fields, forms = append(fields, fmt.Sprintf("'%[1]s', %[1]s", c.name)), append(forms, c.form+" "+c.name)
+		fields, forms = append(fields, c.asField()), append(forms, c.form+" "+c.name)
 	}
 	row, source := asJSON(fields...), viewOf(side)
 	if p.format(side) == files.JSON {

@@ -168,6 +168,9 @@ func (s *Session) prepare(ctx context.Context, launch Launch, script string) err
 	command.SetDefault("spark.sql.catalogImplementation", "hive")
 	command.SetDefault("spark.ui.enabled", "false")
 	command.SetDefault("spark.sql.optimizer.canChangeCachedPlanOutputPartitioning", "true")
+	// The JVM never compiles a longer method, which the hash of some dozens of columns would be.
+	command.SetDefault("spark.sql.codegen.hugeMethodLimit", "8000")
+	command.SetDefault("spark.sql.inMemoryColumnarStorage.compressed", "false") // hashes do not shrink
 	// Delta reads nothing without these, and Spark starts with neither if Delta is not there.
 	if strings.Contains(command.Get("spark.jars")+command.Get("spark.jars.packages"), "delta-spark") {
 		command.AddToList("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension")

@@ -16,8 +16,11 @@ import (
 const (
 	differingShapes = "sparklift_shapes"
 	narrowedRows    = "sparklift_narrowed"
+	farRows         = "sparklift_far"
 	// mostBroadcast is how many hashes every executor may be sent.
 	mostBroadcast = 2_000_000
+	// A partition of this many hashes is summed up in a few MB. Spark's usual 200 would each cost more to start than to do.
+	rowsPerPartition, mostPartitions = 400_000, 10_000
 
 	// rowsDiffer is an aggregate. The sums wrap around.
 	rowsDiffer = "coalesce(sum(n) != 0 OR sum(n * h1) != 0 OR sum(n * h2) != 0, false)"
@@ -25,11 +28,11 @@ const (
 )
 
 // floatColumns returns the columns that are floats. If a float may stand anywhere else, it returns none, and a shape is a whole row.
-func (c counting) floatColumns() (floats []cell) {
-	if c.format(match.Old) == files.JSON || c.format(match.New) == files.JSON {
+func (p *Pair) floatColumns(plan match.Plan) (floats []cell) {
+	if p.format(match.Old) == files.JSON || p.format(match.New) == files.JSON {
 		return nil
 	}
-	for i, field := range c.plan.Sides[match.Old].Fields {
+	for i, field := range plan.Sides[match.Old].Fields {
 		isFloat := field.Kind == data.Float || field.Kind == data.Double
 		if isFloat && !field.OnlyNulls {
 			floats = append(floats, cell{name: fmt.Sprint("c", i), to: field.Type})
@@ -40,34 +43,56 @@ func (c counting) floatColumns() (floats []cell) {
 	return floats
 }
 
-// hashedRows returns the query that gives both sides' rows as r, with their hashes, their counts n, and each float c0 as c0x.
-func (c counting) hashedRows() string {
-	floats := c.floatColumns()
-	var finite string
-	for _, float := range floats {
-		finite += ", " + float.name + "x"
+// hasCheapFloats reports whether reading the floats alone is a small part of a scan. They are what differs most often between Sparks,
+// and if they do, no scan is needed to tell that the sides differ.
+func (c counting) hasCheapFloats() bool {
+	const columnsPerFloat = 5
+	isColumnar := func(f files.Format) bool { return f == files.Parquet || f == files.ORC || f.IsTable() }
+	return isColumnar(c.format(match.Old)) && isColumnar(c.format(match.New)) &&
+		len(c.floats) > 0 && len(c.floats)*columnsPerFloat <= len(c.plan.Sides[match.Old].Fields)
+}
+
+// floatsDiffer is an aggregate.
+func (c counting) floatsDiffer() string {
+	return "sum(n) != 0 OR sum(n * xxhash64(0" + c.finiteFloats() + ")) != 0"
+}
+
+// finiteFloats lists the floats of hashedRows, each after a comma.
+func (c counting) finiteFloats() (list string) {
+	for _, float := range c.floats {
+		list += ", " + float.name + "x"
 	}
+	return list
+}
+
+// hashedRows returns the query that gives both sides' rows as r, with their hashes, their counts n, and each float c0 as c0x.
+// It also gives the named cells.
+func (c counting) hashedRows(kept ...string) string {
 	var sides []string
 	for side, count := range [...]string{match.Old: "1L n", match.New: "-1L n"} {
 		if c.types[side].Kind != data.Void {
 			cells := c.cellsOf(side, c.plan.Sides[side])
-			sides = append(sides, c.rowsOf(side, cells, append(c.shapeColumns(side, cells, floats), count)...))
+			sides = append(sides, c.rowsOf(side, cells, slices.Concat(c.shapeColumns(side, cells), []string{count}, kept)...))
 		}
 	}
 	if sides == nil {
 		return "SELECT '' r, 0L n, 0L h1, 0L h2 WHERE false"
 	}
-	return fmt.Sprintf("SELECT *, xxhash64(s1%[1]s) h1, xxhash64(s2%[1]s) h2 FROM (%[2]s)", finite, strings.Join(sides, " UNION ALL "))
+	return c.withRowHashes(strings.Join(sides, " UNION ALL "))
 }
 
-func (c counting) shapeColumns(side int, cells, floats []cell) (columns []string) {
+func (c counting) withRowHashes(query string) string {
+	return fmt.Sprintf("SELECT *, xxhash64(s1%[1]s) h1, xxhash64(s2%[1]s) h2 FROM (%[2]s)", c.finiteFloats(), query)
+}
+
+func (c counting) shapeColumns(side int, cells []cell) (columns []string) {
 	var parts []string
 	if c.format(side) == files.JSON {
 		parts = append(parts, "binary(line)")
 	}
 	for _, each := range cells {
 		part := each.hashable()
-		if slices.ContainsFunc(floats, func(float cell) bool { return float.name == each.name }) {
+		if slices.ContainsFunc(c.floats, func(float cell) bool { return float.name == each.name }) {
 			columns = append(columns, fmt.Sprintf("if("+isFinite+", %[1]s, 0D) %[2]sx", part, each.name))
 			part = fmt.Sprintf("if("+isFinite+", 0D, %[1]s)", part)
 		}
@@ -101,18 +126,39 @@ type shapeCounts struct {
 	rows int64
 }
 
-func (c counting) countShapes() (shapeCounts, error) {
+// countShapes keeps the shapes that differ. A far pair keeps its key's cells, and each float c0 as c0old and c0new.
+func (c counting) countShapes(rows int64, key []cell) (shapeCounts, error) {
 	t, near := c.plan.Tolerance, "true"
-	for _, float := range c.floatColumns() {
+	var keyNames, floats, kept []string
+	for _, each := range key {
+		keyNames = append(keyNames, each.name)
+	}
+	for _, float := range c.floats {
 		share := t.Double
 		if float.to.Kind == data.Float {
 			share = t.Float
 		}
-		near += fmt.Sprintf(" AND abs(sum(n * %[1]sx)) <= greatest(%[2]gD, %[3]gD * max(abs(%[1]sx)))", float.name, t.Absolute, share)
+		near += fmt.Sprintf(" AND abs(%[1]sold - %[1]snew) <= greatest(%[2]gD, %[3]gD * greatest(abs(%[1]sold), abs(%[1]snew)))",
+			float.name, t.Absolute, share)
+		floats = append(floats, fmt.Sprintf("max(if(n > 0, %[1]sx, null)) %[1]sold, max(if(n < 0, %[1]sx, null)) %[1]snew", float.name))
+		if key != nil {
+			kept = append(kept, float.name+"old", float.name+"new")
+		}
 	}
 	// Most shapes have one row on a side, so a partial aggregate before the shuffle would only spill.
-	query := fmt.Sprintf(`SELECT s1, count(*) size, CASE WHEN count(*) != 2 OR sum(n) != 0 THEN 'other' WHEN %s THEN 'near' ELSE 'far' END kind
-		FROM (SELECT * FROM %s DISTRIBUTE BY s1) GROUP BY s1, s2 HAVING %s`, near, allRows, rowsDiffer)
+	// The hashes of whole rows are made after it, which is quicker than to send them.
+	group := strings.Join(append([]string{"s1", "s2"}, keyNames...), ", ")
+	shuffled := c.withRowHashes(fmt.Sprintf("SELECT /*+ REPARTITION(%d, s1) */ n, %s%s FROM (%s)",
+		min(rows/rowsPerPartition+1, mostPartitions), group, c.finiteFloats(), c.hashedRows(keyNames...)))
+	sums := append([]string{group, "count(*) size", "sum(n) surplus"}, floats...)
+	shapes := fmt.Sprintf("SELECT %s FROM (%s) GROUP BY %s HAVING %s", strings.Join(sums, ", "), shuffled, group, rowsDiffer)
+	columns := []string{"s1", "size", "kind"}
+	for _, name := range append(kept, keyNames...) {
+		columns = append(columns, fmt.Sprintf("if(kind = 'far', %[1]s, null) %[1]s", name))
+	}
+	query := fmt.Sprintf(`SELECT %s FROM
+		(SELECT *, CASE WHEN size != 2 OR surplus != 0 THEN 'other' WHEN %s THEN 'near' ELSE 'far' END kind FROM (%s))`,
+		strings.Join(columns, ", "), near, shapes)
 	if err := c.cache(differingShapes, query); err != nil {
 		return shapeCounts{}, err
 	}
@@ -127,21 +173,29 @@ func rowsOfShapes(condition string, shapes int64) string {
 	if shapes <= mostBroadcast {
 		hint = "/*+ BROADCAST(shapes) */"
 	}
-	return fmt.Sprintf("SELECT %s r, n FROM %s LEFT SEMI JOIN (SELECT s1 FROM %s WHERE %s) shapes USING (s1)",
+	return fmt.Sprintf("SELECT %s r, n, s1 FROM %s LEFT SEMI JOIN (SELECT s1 FROM %s WHERE %s) shapes USING (s1)",
 		hint, allRows, differingShapes, condition)
 }
 
 // narrowedDifferences compares many rows, of which it leaves out those that the hashes settle.
 func (c counting) narrowedDifferences(rows int64) (*match.Result, error) {
-	counts, err := c.countShapes()
+	key, err := c.keyForFarPairs()
+	if err != nil {
+		return nil, err
+	}
+	counts, err := c.countShapes(rows, c.oldCellsAt(key))
 	var result *match.Result
+	if err == nil && key != nil && counts.farPairs > 0 && counts.others == 0 {
+		result, err = c.explainByKey(key, counts.farPairs)
+	}
 	switch left := counts.farPairs + counts.others; {
 	case err != nil:
 		return nil, err
+	case result != nil:
 	case left == 0:
 		result = &match.Result{}
 	case counts.others == 0 && counts.rows > c.MostRows:
-		result, err = c.sampleFarPairs(counts.farPairs)
+		result, err = c.fetchFarPairs(counts.farPairs, rowsOfShapes)
 	case left > mostBroadcast && counts.rows > rows/2: // a join would cost more than it saves
 		return c.differences(allRows, rows)
 	default:
@@ -153,18 +207,4 @@ func (c counting) narrowedDifferences(rows int64) (*match.Result, error) {
 		result.Tolerated += counts.nearPairs
 	}
 	return result, err
-}
-
-func (c counting) sampleFarPairs(pairs int64) (*match.Result, error) {
-	every := max(1, pairs/sampleRows)
-	chosen := rowsOfShapes(fmt.Sprintf("kind = 'far' AND pmod(s1, %d) = 0", every), pairs/every)
-	if err := c.cache(differingRows, chosen); err != nil {
-		return nil, err
-	}
-	sample, _, err := c.measure(differingRows)
-	if err != nil {
-		return nil, err
-	}
-	sample.rows = [2]int64{pairs, pairs}
-	return c.fetchSample(differingRows, sample)
 }

@@ -30,10 +30,7 @@ func (m *Matcher) NewJoin(changing []int, rows int64) *Join {
 	if rows < int64(m.Memory)*manyRowsPerMB>>20 || len(m.typical) == 0 {
 		return nil
 	}
-	key := m.Key
-	if key == nil {
-		key = likelyKey(m.Sides[Old], m.typical)
-	}
+	key := m.ExpectedKey()
 	isUnfit := func(column int) bool {
 		return slices.Contains(changing, column) || m.Sides[Old].Fields[column].MayHoldFloats()
 	}

@@ -136,6 +136,17 @@ func (m *Matcher) AddTypical(row data.Values) {
 	}
 }
 
+// HasTypical reports whether the matcher has been shown such a row. It must not run beside AddTypical.
+func (m *Matcher) HasTypical() bool { return len(m.typical) > 0 }
+
+// ExpectedKey returns the key that was given, or else the one that the typical rows suggest, or nil.
+func (m *Matcher) ExpectedKey() []int {
+	if m.Key != nil {
+		return m.Key
+	}
+	return likelyKey(m.Sides[Old], m.typical)
+}
+
 // Expect makes the matcher faster, and changes no count. It may follow the typical rows, before there is a writer.
 // It takes about how many rows will come, and returns how many writers there may be.
 func (m *Matcher) Expect(rows int64) (writers int) {
@@ -146,9 +157,7 @@ func (m *Matcher) Expect(rows int64) (writers int) {
 	}
 	m.expected = rows * bytes / int64(max(1, len(m.typical)))
 	m.rows = m.newStore(m.expected)
-	if m.grouping = m.Key; m.Key == nil {
-		m.grouping = likelyKey(m.Sides[Old], m.typical)
-	}
+	m.grouping = m.ExpectedKey()
 	// Large groups would be no faster to pair, and slower to sort.
 	w, groups := m.Writer(), map[uint64]bool{}
 	for _, row := range m.typical {
