@@ -13,7 +13,9 @@ import (
 
 // keyForFarPairs returns the key that is to go through the shuffle, or nil.
 func (c counting) keyForFarPairs() ([]int, error) {
-	if len(c.floats) == 0 || c.types[match.Old].Kind == data.Void || c.types[match.New].Kind == data.Void {
+	const mostFloats = 16 // to keep more would cost about as much as a scan
+	hasEmptySide := c.types[match.Old].Kind == data.Void || c.types[match.New].Kind == data.Void
+	if len(c.floats) == 0 || len(c.floats) > mostFloats || hasEmptySide {
 		return nil, nil
 	}
 	if err := c.fetchTypical(); err != nil {
@@ -41,18 +43,19 @@ func (c counting) explainByKey(key []int, pairs int64) (*match.Result, error) {
 	c.plan.Key = key
 	c.matcher = match.NewMatcher(c.ctx, c.plan)
 	defer c.matcher.Close()
-	row := func(side string) string {
+	row := func(side int) string {
 		var fields []string
 		for _, each := range c.oldCellsAt(key) {
 			fields = append(fields, each.asField())
 		}
 		for _, float := range c.floats {
-			fields = append(fields, "'"+float.name+"', "+fmt.Sprintf(scalarForm(float.to), float.name+side))
+			fields = append(fields, "'"+float.name+"', "+fmt.Sprintf(scalarForm(float.to), float.nameOn(side)))
 		}
 		return asJSON(fields...)
 	}
 	result, err := c.fetchFarPairs(pairs, func(condition string, _ int64) string {
-		return fmt.Sprintf("SELECT s1, stack(2, 1L, %s, -1L, %s) AS (n, r) FROM %s WHERE %s", row("old"), row("new"), differingShapes, condition)
+		return fmt.Sprintf("SELECT s1, stack(2, 1L, %s, -1L, %s) AS (n, r) FROM %s WHERE %s",
+			row(match.Old), row(match.New), differingShapes, condition)
 	})
 	if err != nil || result.Changed != pairs || result.RepeatedKey {
 		return nil, err

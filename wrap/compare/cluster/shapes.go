@@ -126,23 +126,37 @@ type shapeCounts struct {
 	rows int64
 }
 
-// countShapes keeps the shapes that differ. A far pair keeps its key's cells, and each float c0 as c0old and c0new.
-func (c counting) countShapes(rows int64, key []cell) (shapeCounts, error) {
+// areNear is an aggregate, which holds of a pair whose floats are all within the tolerance.
+func (c counting) areNear() string {
 	t, near := c.plan.Tolerance, "true"
-	var keyNames, floats, kept []string
-	for _, each := range key {
-		keyNames = append(keyNames, each.name)
-	}
 	for _, float := range c.floats {
 		share := t.Double
 		if float.to.Kind == data.Float {
 			share = t.Float
 		}
-		near += fmt.Sprintf(" AND abs(%[1]sold - %[1]snew) <= greatest(%[2]gD, %[3]gD * greatest(abs(%[1]sold), abs(%[1]snew)))",
-			float.name, t.Absolute, share)
-		floats = append(floats, fmt.Sprintf("max(if(n > 0, %[1]sx, null)) %[1]sold, max(if(n < 0, %[1]sx, null)) %[1]snew", float.name))
+		near += fmt.Sprintf(" AND abs(%[1]s - %[2]s) <= greatest(%[3]gD, %[4]gD * greatest(abs(%[1]s), abs(%[2]s)))",
+			float.inPair(match.Old), float.inPair(match.New), t.Absolute, share)
+	}
+	return near
+}
+
+// inPair is an aggregate, which gives a float's value on one side of a pair.
+func (c cell) inPair(side int) string {
+	return fmt.Sprintf("max(if(n = %d, %sx, null))", 1-2*side, c.name)
+}
+
+func (c cell) nameOn(side int) string { return fmt.Sprint(c.name, "_", side) }
+
+// countShapes keeps the shapes that differ. Given a key, they keep its cells, and the floats of both sides.
+func (c counting) countShapes(rows int64, key []cell) (shapeCounts, error) {
+	var keyNames []string
+	for _, each := range key {
+		keyNames = append(keyNames, each.name)
+	}
+	kept := append([]string{"s1", "count(*) size"}, keyNames...)
+	for _, float := range c.floats {
 		if key != nil {
-			kept = append(kept, float.name+"old", float.name+"new")
+			kept = append(kept, float.inPair(match.Old)+" "+float.nameOn(match.Old), float.inPair(match.New)+" "+float.nameOn(match.New))
 		}
 	}
 	// Most shapes have one row on a side, so a partial aggregate before the shuffle would only spill.
@@ -150,15 +164,8 @@ func (c counting) countShapes(rows int64, key []cell) (shapeCounts, error) {
 	group := strings.Join(append([]string{"s1", "s2"}, keyNames...), ", ")
 	shuffled := c.withRowHashes(fmt.Sprintf("SELECT /*+ REPARTITION(%d, s1) */ n, %s%s FROM (%s)",
 		min(rows/rowsPerPartition+1, mostPartitions), group, c.finiteFloats(), c.hashedRows(keyNames...)))
-	sums := append([]string{group, "count(*) size", "sum(n) surplus"}, floats...)
-	shapes := fmt.Sprintf("SELECT %s FROM (%s) GROUP BY %s HAVING %s", strings.Join(sums, ", "), shuffled, group, rowsDiffer)
-	columns := []string{"s1", "size", "kind"}
-	for _, name := range append(kept, keyNames...) {
-		columns = append(columns, fmt.Sprintf("if(kind = 'far', %[1]s, null) %[1]s", name))
-	}
-	query := fmt.Sprintf(`SELECT %s FROM
-		(SELECT *, CASE WHEN size != 2 OR surplus != 0 THEN 'other' WHEN %s THEN 'near' ELSE 'far' END kind FROM (%s))`,
-		strings.Join(columns, ", "), near, shapes)
+	query := fmt.Sprintf(`SELECT %s, CASE WHEN count(*) != 2 OR sum(n) != 0 THEN 'other' WHEN %s THEN 'near' ELSE 'far' END kind
+		FROM (%s) GROUP BY %s HAVING %s`, strings.Join(kept, ", "), c.areNear(), shuffled, group, rowsDiffer)
 	if err := c.cache(differingShapes, query); err != nil {
 		return shapeCounts{}, err
 	}
