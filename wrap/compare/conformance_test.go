@@ -254,7 +254,7 @@ func conformWithFewFloats(t *testing.T, r *runner) {
 	write := func(change func(*sale)) string {
 		rows, path := make([]sale, 30), filepath.Join(t.TempDir(), "sales.parquet")
 		for i := range rows {
-			rows[i] = sale{int64(i), 7, "note", 250, float64(i) + 0.5}
+			rows[i] = sale{int64(i), 7, fmt.Sprint("note ", i), 250, float64(i) + 0.5}
 			change(&rows[i])
 		}
 		check(t, parquet.WriteFile(path, rows))
