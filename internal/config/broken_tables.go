@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
+
+	"sparklift/internal/lazy"
 )
 
 // withoutBrokenTables blanks the tables that are not valid TOML, and keeps the numbers of the lines.
@@ -23,18 +25,36 @@ func withoutBrokenTables(text string) (string, []Mistake) {
 		if !isHeader(lines[start]) || headerErr != nil {
 			return text, nil
 		}
-		meant := slices.Clone(header.Keys()[0])
-		if meant[0] = strings.ToLower(meant[0]); meant[0] == "jobs" && len(meant) > 2 {
-			meant = toml.Key{"jobs", strings.Join(meant[1:], ".")}
-		}
-		if !hasKey[Config](meant[0]) {
+		heading, end := slices.Clone(header.Keys()[0]), endOfTable(lines, start)
+		heading[0] = strings.ToLower(heading[0])
+		if !hasKey[Config](heading[0]) || slices.ContainsFunc(lines[start+1:end], unopenedHeader().MatchString) {
 			return text, nil
 		}
-		mistakes = append(mistakes, Mistake{meant, DescribeTOML(err)})
-		for i, end := start, endOfTable(lines, start); i < end; i++ {
+		for _, meant := range readingsOf(heading) {
+			mistakes = append(mistakes, Mistake{meant, DescribeTOML(err)})
+		}
+		for i := start; i < end; i++ {
 			lines[i] = "\n"
 		}
 	}
+}
+
+// unopenedHeader is a heading without its first bracket, whose table would pass for a part of the one before.
+var unopenedHeader = lazy.Regexp(`(?i)^\s*(?:jobs|spark|submit|dual|jars)\b[^=]*\]`)
+
+// readingsOf returns what a heading may mean. A dot after a job's name may belong to that name, or lead to a table below it.
+func readingsOf(heading toml.Key) (readings []toml.Key) {
+	if heading[0] != "jobs" || len(heading) == 1 {
+		return []toml.Key{heading}
+	}
+	for end := 2; end <= len(heading); end++ {
+		job := toml.Key{"jobs", strings.Join(heading[1:end], ".")}
+		if end < len(heading) && strings.EqualFold(heading[end], "conf") {
+			return append(readings, child(job, "conf"))
+		}
+		readings = append(readings, job)
+	}
+	return readings
 }
 
 func isHeader(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "[") }

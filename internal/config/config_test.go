@@ -79,6 +79,16 @@ func TestAMistakeStopsOnlyWhatItConcerns(t *testing.T) {
 		`[jobs."etl.*"]|env = { a = 1 }`:                              anything,
 		`[jobs."*"]|conf = "a=1"|[jobs."etl.*"]|conf = { a = 1 }`:     RunningNew,
 		`[jobs.etl.orders.py.conf]|a = 1`:                             anything,
+		`[jobs."etl.*".conf]|a = 4g`:                                  RunningNew,
+		`[Jobs.'etl.*' . CONF]|a = 4g`:                                RunningNew,
+		`[jobs."etl.*".conf.spark.executor]|memory = 4g`:              RunningNew,
+		`[jobs."etl.*".conf]|a = 1|[jobs."etl.*".conf]|b = 1`:         RunningNew,
+		`[jobs.etl.orders.py.conf]|a = 4g`:                            RunningNew,
+		`[jobs."etl.*".cnof]|a = 4g`:                                  anything,
+		`[jobs."etl.*"]|conf.a = 4g`:                                  anything,
+		`[jobs]|"etl.*".conf.a = 4g`:                                  anything,
+		`[jobs.other.conf]|a = 4g`:                                    0,
+		`[submit.conf]|a = 4g`:                                        RunningNew,
 		`[dual]|max_slowdown = 0.2`:                                   Comparing,
 		`[dual]|max_slowdown = "2x"`:                                  Comparing,
 		`[jobs."etl.*"]|promote_aftr = 2`:                             Comparing,
@@ -122,7 +132,9 @@ func TestTablesAfterABrokenOneAreRead(t *testing.T) {
 	if err != nil || c.ForJob("b").Mode != ModeNew || len(warnings) != 2 || !strings.HasPrefix(warnings[1], "f: line 6:") {
 		t.Errorf("b is in mode %s: %v, %q", c.ForJob("b").Mode, err, warnings)
 	}
-	for _, text := range []string{"[jobs.\"a]\nmode = \"new\"\n", "to = \n", "[jobs.a]\nmode = new\n[what]\nx = y\n"} {
+	for _, text := range []string{
+		"[jobs.\"a]\nmode = \"new\"\n", "to = \n", "[jobs.a]\nmode = new\n[what]\nx = y\n", "[jobs.a]\njobs.b.conf]\nx = 1\n",
+	} {
 		if _, err := parseAround("f", []byte(text)); err == nil {
 			t.Errorf("nothing tells whose mistake %q holds", text)
 		}

@@ -42,7 +42,7 @@ func (c *Config) sortMistakes(stops func(Mistake) bool) (warnings []string, err 
 			warnings = append(warnings, located.Error())
 		}
 	}
-	return warnings, err
+	return slices.Compact(warnings), err // a heading may have several readings
 }
 
 // usesOf returns what a mistake would change for a job.
