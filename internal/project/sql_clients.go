@@ -7,15 +7,19 @@ import (
 
 	"sparklift/internal/edit"
 	"sparklift/internal/lazy"
+	"sparklift/internal/source"
 	"sparklift/internal/syntax"
+	"sparklift/internal/syntax/document"
 )
 
 var (
 	sparkClient = lazy.Regexp(`(?i)^(?:\$\{?)?spark[23]?[-_]?sql\w*\}?$`)
 	otherClient = lazy.Regexp(`^(?:hive|beeline|impala-shell|presto|trino|psql|mysql|sqlplus|sqlcmd|snowsql|sqlite3|duckdb|bq)$`)
-	variableUse = lazy.Regexp(`\$\{?(\w+)\}?`)
-	forLoop     = lazy.Regexp(`\bfor\s+(\w+)\s+in\s+([^;\n]+)`)
-	sqlPath     = lazy.Regexp(`(?i)^(?:.*[=<(@])?([^=<(@]*\.[sh]ql)[);]*$`)
+	// hiveVariable is a client that the environment gives, such as $BEELINE.
+	hiveVariable = lazy.Regexp(`(?i)^\$\{?(?:hive|beeline)(?:_?(?:cmd|command|bin|cli))?\}?$`)
+	variableUse  = lazy.Regexp(`\$\{?(\w+)\}?`)
+	forLoop      = lazy.Regexp(`\bfor\s+(\w+)\s+in\s+([^;\n]+)`)
+	sqlPath      = lazy.Regexp(`(?i)^(?:.*[=<(@])?([^=<(@]*\.[sh]ql)[);]*$`)
 )
 
 // shellScript is a script that may start clients for SQL.
@@ -34,12 +38,47 @@ func mentionsInScript(file string, text []byte) (mentions []mention) {
 	for _, command := range script.Commands {
 		arguments, bySpark := script.clientArguments(command)
 		for _, word := range script.expand(arguments, command.Words[0].Start, 0) {
-			if match := sqlPath().FindStringSubmatch(word); match != nil {
-				mentions = append(mentions, mention{match[1], file, bySpark})
+			switch match := sqlPath().FindStringSubmatch(word); {
+			case match == nil:
+			case bySpark:
+				mentions = append(mentions, mention{written: match[1], from: file, bySpark: true})
+			default:
+				mentions = append(mentions, mentionForOther(match[1], file))
 			}
 		}
 	}
 	return mentions
+}
+
+// mentionsInWorkflow returns the scripts of Oozie's actions for Hive.
+func mentionsInWorkflow(file string, text []byte) (mentions []mention) {
+	workflow := document.Parse(file, source.XML, text)
+	for n := range workflow.Root.All() {
+		if n.Key == "script" && n.Kind == document.Text && source.HasOozieHiveAction([]byte(n.Type)) {
+			written, _, _ := strings.Cut(workflow.Source(n), "#") // the name of its link follows
+			mentions = append(mentions, mentionForOther(written, file))
+		}
+	}
+	return mentions
+}
+
+// clientIn reports whether a word starts a client for SQL, itself or as a variable that holds the command.
+func (s shellScript) clientIn(command syntax.Command, word edit.Span) (isClient, isSparks bool) {
+	programs := []string{s.wordAt(word)}
+	isProgram := word == command.Words[0] || syntax.IsOneOf(s.wordAt(command.Words[0]), "exec eval time nohup sudo")
+	if use := variableUse().FindStringSubmatch(programs[0]); isProgram && use != nil && use[0] == programs[0] {
+		for _, value := range s.Variables[use[1]] {
+			program, _, _ := strings.Cut(s.wordAt(value), " ")
+			programs = append(programs, program)
+		}
+	}
+	for _, program := range programs {
+		if otherClient().MatchString(path.Base(program)) {
+			return true, false
+		}
+		isSparks = isSparks || sparkClient().MatchString(path.Base(program))
+	}
+	return isSparks || hiveVariable().MatchString(programs[0]), isSparks
 }
 
 func (s shellScript) wordAt(span edit.Span) string {
@@ -49,15 +88,15 @@ func (s shellScript) wordAt(span edit.Span) string {
 // clientArguments returns what follows a client for SQL in a command, with what is redirected into it.
 func (s shellScript) clientArguments(command syntax.Command) (arguments string, isSparks bool) {
 	client := slices.IndexFunc(command.Words, func(word edit.Span) bool {
-		program := path.Base(s.wordAt(word))
-		return sparkClient().MatchString(program) || otherClient().MatchString(program)
+		isClient, _ := s.clientIn(command, word)
+		return isClient
 	})
 	if client < 0 || syntax.IsOneOf(s.wordAt(command.Words[0]), "echo printf grep") {
 		return "", false
 	}
 	last := command.Words[len(command.Words)-1]
 	arguments, _, _ = strings.Cut(string(s.text[command.Words[client].End:edit.LineAt(s.text, last.End).End]), ">")
-	isSparks = sparkClient().MatchString(path.Base(s.wordAt(command.Words[client])))
+	_, isSparks = s.clientIn(command, command.Words[client])
 	start := command.Words[0].Start
 	if before := strings.TrimSpace(string(s.text[edit.LineAt(s.text, start).Start:start])); !isSparks && endsInPipe(before) {
 		arguments += " " + strings.ReplaceAll(before, "|", " ")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sparklift/internal/lazy"
 	"sparklift/internal/source"
 	"sparklift/internal/syntax"
 	"sparklift/internal/syntax/hosted"
@@ -15,6 +16,14 @@ import (
 type mention struct {
 	written, from string
 	bySpark       bool
+}
+
+var unknownPart = lazy.Regexp(`\$\{[^{}]*\}`)
+
+// mentionForOther takes a name that is known only at run time for any that fits, since the other engine may be given each.
+func mentionForOther(written, from string) mention {
+	folder, name := path.Split(written)
+	return mention{written: folder + unknownPart().ReplaceAllString(name, "*"), from: from}
 }
 
 // RunsOnSpark reports whether spark-sql, Spark code or dbt on Spark runs a file of SQL, and no other engine is seen to.
@@ -62,16 +71,19 @@ func (p *Files) mentionsBy(file string) []mention {
 }
 
 func (p *Files) mentionsIn(file string, text []byte) (mentions []mention) {
-	if source.Detect(file, text) == source.Shell {
+	switch source.Detect(file, text) {
+	case source.Shell:
 		return mentionsInScript(file, text)
+	case source.XML:
+		return mentionsInWorkflow(file, text)
 	}
 	p.eachPart(file, text, func(f *syntax.File) {
 		forSpark, forOthers := hosted.LoadedPaths(f)
 		for _, written := range forSpark {
-			mentions = append(mentions, mention{written, file, true})
+			mentions = append(mentions, mention{written: written, from: file, bySpark: true})
 		}
 		for _, written := range append(forOthers, pathsForOtherClients(f)...) {
-			mentions = append(mentions, mention{written, file, false})
+			mentions = append(mentions, mentionForOther(written, file))
 		}
 	}, func([]byte, bool) {})
 	return mentions

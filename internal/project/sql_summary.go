@@ -38,7 +38,7 @@ func (s *summary) readSQLFiles(path string, language source.Language, text []byt
 			s.add(isInFolder, folder)
 		}
 	}
-	if language.In(source.Code | source.Jupyter | source.Shell) {
+	if language.In(source.Code|source.Jupyter|source.Shell) || language == source.XML && source.HasOozieHiveAction(text) {
 		names := sqlFileNames(path, text)
 		for _, name := range names {
 			s.add(namesSQLFile, name)
@@ -81,8 +81,8 @@ func startsDeclaration(text []byte, name int) bool {
 // sqlFileNames returns the base names that end in .sql or .hql, and "" for one that is computed or a pattern.
 func sqlFileNames(path string, text []byte) (names []string) {
 	endings := `"'\`
-	if source.Detect(path, text) == source.Shell {
-		endings += " \t\r\n;)`"
+	if source.Detect(path, text).In(source.Shell | source.XML) {
+		endings += " \t\r\n;)`<]#"
 	}
 	for _, at := range slices.AppendSeq(slices.Collect(search.All(text, "ql")), search.All(text, "QL")) {
 		dot, end := at-len(".s"), at+len("ql")

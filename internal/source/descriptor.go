@@ -121,13 +121,18 @@ func ConcernsSpark(path string, text []byte) bool {
 		return true
 	case language == Foreign:
 		return isForeignProgramOnSpark(path, text)
-	case NamesSpark(text):
+	case NamesSpark(text), language == XML && HasOozieHiveAction(text):
 		return true
 	case language.In(YAML|JSON) && MayHoldQuery(text):
 		return true
 	}
 	maySetUpTools := language != JSON && SetsUpTools(path)
 	return maySetUpTools && search.Has(text, "ython", "YTHON", "envlist", "jdk", "JDK", "java", "JAVA", "scala", "SCALA", "temurin")
+}
+
+// HasOozieHiveAction reports whether a text has the namespace of an action that gives a script to Hive.
+func HasOozieHiveAction(text []byte) bool {
+	return search.Has(text, "uri:oozie:hive-action:", "uri:oozie:hive2-action:")
 }
 
 // NamesSpark reports whether a text names Spark, or a platform that brings it.

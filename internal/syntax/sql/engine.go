@@ -98,7 +98,7 @@ func ShowsSpark(ts Tokens) bool {
 		if inHeader && namesDataSource(ts, i) || startsStatement && isSparkCommand(ts, i) || isSparkName(ts, i) {
 			return true
 		}
-		setsSpark = setsSpark || ts.Are(i, "set", "spark", ".")
+		setsSpark = setsSpark || ts.Are(i, "set", "spark", ".") && ts.IsAny(i+3, "sql", "databricks")
 		setsHiveEngine = setsHiveEngine || ts.Are(i, "set", "hive", ".", "execution", ".", "engine")
 	}
 	return setsSpark && !setsHiveEngine // Hive on Spark takes Spark's settings too
