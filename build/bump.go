@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -157,6 +158,9 @@ func (s *Set) planEdits(plan *edit.Plan) (map[string][]byte, error) {
 		}
 		before := []byte(file.Text)
 		after, err := edit.Apply(before, file.Edits())
+		if err == nil && strings.EqualFold(filepath.Ext(path), ".xml") {
+			err = readBack(s.shown(path), before, after)
+		}
 		if err = cmp.Or(err, s.planText(plan, path, before, after)); err != nil {
 			return nil, err
 		}
@@ -216,7 +220,8 @@ func (s *Set) reportNoSpark(found findings, target Target) {
 
 func (b *Build) mentionOfSpark() traced.Place {
 	for _, file := range b.files {
-		if at := strings.Index(file.Text, "spark"); at >= 0 && !file.Outside {
+		isWebFramework := strings.Contains(file.Text, sparkJava) && !strings.Contains(file.Text, sparkGroup)
+		if at := strings.Index(file.Text, "spark"); at >= 0 && !file.Outside && !isWebFramework {
 			return file.At(edit.Span{Start: at, End: at + len("spark")})
 		}
 	}
@@ -273,6 +278,8 @@ func (b *bump) moveJVM() {
 		b.newScala = scala213OnSpark3
 	}
 	oldNames := b.artifactNames()
+	b.holdTwinVariables()
+	b.holdTwinModules()
 	b.moveCrossScala()
 	b.moveScala(false) // first, in case Scala chooses Spark
 	if !b.moveSpark() {

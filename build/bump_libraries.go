@@ -167,7 +167,7 @@ const VerifyRemedy = "Run `sparklift upgrade --verify`, which names it if it doe
 // reportFollower says so when a library that the table does not know now names another release.
 func (b *bump) reportFollower(m libraryMove, now jarmap.Coordinate, movingFamilies map[string]bool) {
 	r := diagnostic{rule: rules.CheckLibrary, remedy: VerifyRemedy}
-	isTiedToSpark := strings.Contains(now.String(), "spark") && !strings.HasPrefix(now.Group, "com.sparkjava")
+	isTiedToSpark := strings.Contains(now.String(), "spark") && !strings.HasPrefix(now.Group, sparkJava)
 	switch {
 	case now.Artifact != m.was.Artifact || now.Version != m.was.Version && !movingFamilies[family(now.Group)]:
 		r.message = fmt.Sprintf("%s follows the build's versions, and is now %s.", displayName(m.library), strings.TrimSuffix(now.String(), ":?"))

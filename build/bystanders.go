@@ -80,7 +80,7 @@ func (d division) classPathOf(start ...subproject) map[string]bool {
 func (p subproject) mayDeclareSpark() bool {
 	for _, d := range p.dependencies {
 		for _, l := range d.libraries() {
-			if name := l.group.Original() + ":" + stemOf(l.name.Original()); mayBringSpark(name) && !strings.HasPrefix(name, "com.sparkjava") {
+			if name := l.group.Original() + ":" + stemOf(l.name.Original()); mayBringSpark(name) {
 				return true
 			}
 		}

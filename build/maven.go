@@ -27,7 +27,8 @@ func (r reactor) read(b *Build, p *pom) {
 	defer func() {
 		p.dependencies, p.scala, p.java = b.dependencies[dependencies:], b.scala[scala:], b.java[java:]
 	}()
-	b.names = append(b.names, p.defaults.setting(p.project.get("artifactId"), condition{})...)
+	name := p.defaults.setting(p.project.get("artifactId"), condition{})
+	b.names, b.moduleNames = append(b.names, name...), append(b.moduleNames, name...)
 	b.versions = append(b.versions, p.ownVersions()...)
 	if parent := p.project.get("parent"); p.parent != nil {
 		b.names = append(b.names, p.defaults.setting(parent.get("artifactId"), condition{})...)
@@ -193,6 +194,8 @@ func (r reactor) readDependency(b *Build, v view, e *element, when condition) {
 	version := v.expr(written)
 	if written == nil {
 		version, d.optional = noVersion("no <dependencyManagement> gives it in the project"+v.pom.outsideParent()), true
+	} else if version()[0].String() == "" { // as where only profiles fill a property
+		version, d.optional = noVersion("it is empty"), true
 	}
 	d.parts = combine(v.expr(e.get("groupId")), v.expr(name), version)
 	b.addDependency(d)

@@ -232,7 +232,7 @@ func (v view) expr(e *element) traced.Expr {
 const maxProperties = 1000
 
 func (v view) interpolate(e *element, open []string, budget *int) []traced.Value {
-	if e == nil {
+	if e.String() == "" { // <name/> has no place for a value
 		return []traced.Value{{}}
 	}
 	var parts []traced.Value

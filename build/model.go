@@ -47,6 +47,8 @@ type Build struct {
 	scala, crossScala, java []setting
 	// names are the build's own artifacts, wherever they are named; jarNames are its files.
 	names, jarNames []setting
+	// moduleNames are those of names that a POM gives to itself.
+	moduleNames []setting
 	// versions are those of the build's own artifacts, and of Python packages that are not tied to Spark.
 	versions []setting
 	// variables are all named values, whether or not anything refers to them.
@@ -184,7 +186,11 @@ func librariesOf(dependencies []*dependency) iter.Seq[library] {
 	}
 }
 
-const sparkGroup = "org.apache.spark"
+const (
+	sparkGroup = "org.apache.spark"
+	// sparkJava is the group of a web framework, which has a spark-core too.
+	sparkJava = "com.sparkjava"
+)
 
 func (l library) isSpark() bool { return l.group.String() == sparkGroup }
 

@@ -3,6 +3,7 @@ package build
 import (
 	"cmp"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -80,7 +81,8 @@ func (b *Build) modules() (modules []project.Module) {
 	}
 	for _, dir := range slices.Sorted(maps.Keys(graph.declared)) {
 		if dir == b.Dir {
-			if graph.declared[dir].OldestSpark.IsZero() {
+			isWithoutSpark := graph.resolve(dir).WithoutSpark && isFolder(filepath.Join(dir, "src"))
+			if graph.declared[dir].OldestSpark.IsZero() && !isWithoutSpark {
 				continue // it only gathers the others
 			}
 			whole.Languages = 0 // scripts and SQL beside the root project may still be for any subproject
@@ -190,7 +192,7 @@ func (g *moduleGraph) visit(dir string) project.Module {
 
 // mayBringSpark also holds for a library whose name could not be read.
 func mayBringSpark(library string) bool {
-	return strings.Contains(library, "spark") || strings.Contains(library, "?")
+	return !strings.HasPrefix(library, sparkJava) && strings.Contains(library, "spark") || strings.Contains(library, "?")
 }
 
 // divide gives each subproject of a scripted build the declarations in its own text, those in the shared text,

@@ -65,6 +65,27 @@ func parseXML(file *traced.File) (*element, error) {
 	}
 }
 
+// readBack fails if edits have broken an XML file, or put a value beside its element and not into it.
+func readBack(path string, before, after []byte) error {
+	old, _ := parseXML(&traced.File{Text: string(before)}) // it was read before
+	now, err := parseXML(&traced.File{Text: string(after)})
+	if err != nil || now.strayTexts() > old.strayTexts() {
+		return fmt.Errorf("%s: internal error, please report it with this file: the edits would damage it, so nothing was changed", path)
+	}
+	return nil
+}
+
+// strayTexts counts the elements that hold both text and other elements.
+func (e *element) strayTexts() (count int) {
+	for _, child := range e.all("*") {
+		count += child.strayTexts()
+	}
+	if e.text.Len() > 0 && len(e.children) > 0 {
+		count++
+	}
+	return count
+}
+
 // all returns the elements at a path below e, where * is any name.
 func (e *element) all(path ...string) (found []*element) {
 	if e == nil {
