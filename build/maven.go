@@ -27,8 +27,7 @@ func (r reactor) read(b *Build, p *pom) {
 	defer func() {
 		p.dependencies, p.scala, p.java = b.dependencies[dependencies:], b.scala[scala:], b.java[java:]
 	}()
-	name := p.defaults.setting(p.project.get("artifactId"), condition{})
-	b.names, b.moduleNames = append(b.names, name...), append(b.moduleNames, name...)
+	b.names = append(b.names, p.defaults.setting(p.project.get("artifactId"), condition{})...)
 	b.versions = append(b.versions, p.ownVersions()...)
 	if parent := p.project.get("parent"); p.parent != nil {
 		b.names = append(b.names, p.defaults.setting(parent.get("artifactId"), condition{})...)

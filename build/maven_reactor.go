@@ -37,6 +37,7 @@ func (s *Set) readMaven(paths []string) (builds []*Build) {
 			byLeader[r.find(p)], builds = b, append(builds, b)
 		}
 		members[b] = append(members[b], p)
+		b.moduleNames = append(b.moduleNames, p.defaults.setting(p.project.get("artifactId"), condition{})...)
 		if p.file != nil {
 			b.files = append(b.files, p.file)
 		}

@@ -47,7 +47,7 @@ type Build struct {
 	scala, crossScala, java []setting
 	// names are the build's own artifacts, wherever they are named; jarNames are its files.
 	names, jarNames []setting
-	// moduleNames are those of names that a POM gives to itself.
+	// moduleNames are the names that its POMs give to themselves, also those that do not move.
 	moduleNames []setting
 	// versions are those of the build's own artifacts, and of Python packages that are not tied to Spark.
 	versions []setting
