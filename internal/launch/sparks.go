@@ -44,6 +44,9 @@ func SparksOf(files *project.Files) *Sparks {
 	return &Sparks{files: files, below: sync.OnceValue(func() map[string]launchSites {
 		below := map[string]launchSites{}
 		for _, path := range files.NamingRuntimes() {
+			if files.Excluded.Match(files.Absolute(path)) {
+				continue
+			}
 			text, _ := files.Read(path) // a file that is gone starts nothing
 			for _, v := range versionsInFile(path, text) {
 				for dir := path; dir != "." && tellsSpark(v); {

@@ -94,6 +94,7 @@ func (c *Checker) check(path string, data []byte, mustParse bool) (checked, erro
 	result, err := c.checkFor(oldest, path, data, mustParse)
 	c.noteIfSuperseded(path, result.findings)
 	c.withholdWhereSparkStays(path, result.findings)
+	c.withholdAcrossViews(path, result.findings)
 	hasFix := slices.ContainsFunc(result.findings, func(f Finding) bool { return f.Fix != nil })
 	if err != nil || !hasFix || oldest.From.Line() == newest.From.Line() {
 		return result, err
@@ -183,6 +184,11 @@ func (c *Checker) run(p *Pass, mustParse bool) (err error) {
 	}
 	if err := c.runInnerTexts(p, mustParse); err != nil {
 		return err
+	}
+	if c.summarises && c.Project.Files.Excluded.Match(p.Path) { // none of its values will be restored
+		for i := range p.findings {
+			p.findings[i].Fix = nil
+		}
 	}
 	if p.Language == source.SQL {
 		p.finishSQL()

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"unsafe"
@@ -72,7 +73,10 @@ func (p *Pass) readSQL(rules []*Rule) (_ []*Rule, err error) {
 	if p.sql.script = script; p.sql.embedded != nil {
 		script.Borrowed, script.Host, script.Tables = p.sql.embedded.Borrowed, p.sql.embedded.Host, p.sql.embedded.Tables
 	} else if tables := p.tables(); tables != nil {
-		script.Tables = tables.Table
+		files := p.Project.Files
+		script.Tables = func(name, database string) sql.Relation { // the project is read only once a type is needed
+			return tables.Table(name, cmp.Or(database, files.DatabaseOf(files.PathOf(p.Path))))
+		}
 	}
 	return rules, nil
 }
@@ -104,12 +108,7 @@ func (p *Pass) runOnSQL(rules []*Rule) (err error) {
 
 // withholdAcrossParts takes any two values of one rule to meet, since no rule has seen all that leads from one to the other.
 func (p *Pass) withholdAcrossParts() {
-	keepsNewValue := map[string]bool{}
-	for _, f := range p.findings {
-		if f.valueAt.Len() > 0 && !f.restoresValue() {
-			keepsNewValue[f.Rule] = true
-		}
-	}
+	keepsNewValue := leftByRule(p.findings)
 	for i, f := range p.findings {
 		if f.restoresValue() && keepsNewValue[f.Rule] {
 			p.findings[i].needUnsafe("The fix would restore only some of the values in this long script.")

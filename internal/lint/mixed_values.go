@@ -24,6 +24,8 @@ type ruleName struct{ rule, name string }
 type newValues struct {
 	// given holds the file's own names that give or use one, and met the names of other files whose value meets one here.
 	given, met map[ruleName]bool
+	// leaves is what leftByRule says of its findings.
+	leaves map[string]bool
 }
 
 // valueSites are the places of one rule's values in a program.
@@ -54,7 +56,7 @@ func (c *Checker) withholdMixedValues(p *Pass) {
 	if c.reach >= fromImports && p.Project.Files != nil {
 		t.readImports(byRule)
 	}
-	summary := newValues{map[ruleName]bool{}, map[ruleName]bool{}}
+	summary := newValues{given: map[ruleName]bool{}, met: map[ruleName]bool{}}
 	for rule, sites := range byRule {
 		if len(sites.restorable) > 0 || c.summarises {
 			t.follow(rule, sites, summary)
@@ -186,6 +188,7 @@ func (c *Checker) newValuesOf(path string, far reach) newValues {
 		summariser.reach, summariser.summarises = far, true
 		other, _ = summariser.check(c.Project.Files.Absolute(path), text, far == fromImports)
 	}
+	other.newValues.leaves = leftByRule(other.findings)
 	c.marks.Store(key{path, far}, other.newValues)
 	return other.newValues
 }

@@ -18,8 +18,10 @@ import (
 // whose paths start at Root, and is safe for concurrent use.
 type Files struct {
 	// Root is a real path.
-	Root    string
-	modules *Modules
+	Root string
+	// Excluded are the files that are neither checked nor changed. They still use what the others declare.
+	Excluded source.Globs
+	modules  *Modules
 	// indexes may lead to files that are gone, or have changed.
 	indexes func() []Index
 	read    func(path string) ([]byte, error)
@@ -86,7 +88,9 @@ func (p *Files) Content(named string) ([]byte, error) { return p.read(p.PathOf(n
 
 // Reading returns the same project, with its files' bytes from elsewhere.
 func (p *Files) Reading(read func(path string) ([]byte, error)) *Files {
-	return NewFiles(p.Root, p.modules, p.indexes, read)
+	other := NewFiles(p.Root, p.modules, p.indexes, read)
+	other.Excluded = p.Excluded
+	return other
 }
 
 // SetModules is for what more builds have told of the files. It must come before the first question.

@@ -26,6 +26,8 @@ var (
 type shellScript struct {
 	*syntax.Script
 	text []byte
+	// needsEach leaves out the list of a loop that may skip some of its members.
+	needsEach bool
 }
 
 // mentionsInScript returns the files of SQL that a script gives to spark-sql, or to another engine's client.
@@ -34,16 +36,18 @@ func mentionsInScript(file string, text []byte) (mentions []mention) {
 	if err != nil {
 		return nil
 	}
-	script := shellScript{parsed, text}
+	script := shellScript{Script: parsed, text: text}
 	for _, command := range script.Commands {
 		arguments, bySpark := script.clientArguments(command)
-		for _, word := range script.expand(arguments, command.Words[0].Start, 0) {
+		at := command.Words[0].Start
+		script.needsEach = bySpark
+		for _, word := range script.expand(arguments, at, 0) {
 			switch match := sqlPath().FindStringSubmatch(word); {
 			case match == nil:
 			case bySpark:
-				mentions = append(mentions, mention{written: match[1], from: file, bySpark: true})
+				mentions = append(mentions, mention{match[1], file, true, script.sessionOf(arguments, at)})
 			default:
-				mentions = append(mentions, mentionForOther(match[1], file))
+				mentions = append(mentions, mentionForOther(match[1], file, script.sessionOf(arguments, at)))
 			}
 		}
 	}
@@ -56,7 +60,7 @@ func mentionsInWorkflow(file string, text []byte) (mentions []mention) {
 	for n := range workflow.Root.All() {
 		if n.Key == "script" && n.Kind == document.Text && source.HasOozieHiveAction([]byte(n.Type)) {
 			written, _, _ := strings.Cut(workflow.Source(n), "#") // the name of its link follows
-			mentions = append(mentions, mentionForOther(written, file))
+			mentions = append(mentions, mentionForOther(written, file, session{}))
 		}
 	}
 	return mentions
@@ -175,10 +179,27 @@ func (s shellScript) valuesOf(variable string, at int) []string {
 	if values := s.Variables[variable]; len(values) == 1 && !strings.ContainsAny(s.wordAt(values[0]), "(`") {
 		return []string{s.wordAt(values[0])}
 	}
-	for _, loop := range slices.Backward(forLoop().FindAllSubmatch(s.text[:at], -1)) {
-		if string(loop[1]) == variable {
-			return strings.Fields(strings.NewReplacer("$(ls ", "", ")", "").Replace(string(loop[2])))
+	for _, loop := range slices.Backward(forLoop().FindAllSubmatchIndex(s.text[:at], -1)) {
+		name, list, body := s.text[loop[2]:loop[3]], s.text[loop[4]:loop[5]], s.text[loop[5]:at]
+		if string(name) != variable {
+			continue
 		}
+		if s.needsEach && mayFilter(list, body) {
+			break
+		}
+		return strings.Fields(strings.NewReplacer("$(ls ", "", ")", "").Replace(string(list)))
 	}
 	return []string{"${}"}
+}
+
+var (
+	filterInList = lazy.Regexp(`!|-not\b|-prune\b|--ignore|\s-I|\|\s*(?:e?grep|sed|awk|head|tail)\b`)
+	// harmlessInBody is a comment, or a test that the file is there.
+	harmlessInBody = lazy.Regexp(`(?m)(?:^|\s)#.*|\[\[?\s+(?:!\s+)?-[efrs]\s+\S+\s+\]\]?[\s;]*(?:&&|\|\||then)\s*(?:continue)?`)
+	filterInBody   = lazy.Regexp(`\b(?:then|case|continue|break)\b|(?:&&|\|\|)[\s\\{]*$`)
+)
+
+// mayFilter reports whether a loop's list, or its body up to a command, may keep some files from that command.
+func mayFilter(list, body []byte) bool {
+	return filterInList().Match(list) || filterInBody().Match(harmlessInBody().ReplaceAll(body, nil))
 }

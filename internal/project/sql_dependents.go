@@ -71,10 +71,7 @@ func (p *Files) mayRunSQLFile(path string, text []byte) bool {
 }
 
 func mayChangeTables(text []byte) (changes bool) {
-	tables := tableScanner{text: text, add: func(kind keyKind, _ string) { changes = changes || kind == changesTable }}
-	for start, end := range search.Names.Words(text) {
-		tables.readWord(start, end)
-	}
+	scanTables(text, func(kind keyKind, _ string) { changes = changes || kind == changesTable })
 	return changes
 }
 

@@ -16,14 +16,15 @@ import (
 type mention struct {
 	written, from string
 	bySpark       bool
+	session
 }
 
 var unknownPart = lazy.Regexp(`\$\{[^{}]*\}`)
 
 // mentionForOther takes a name that is known only at run time for any that fits, since the other engine may be given each.
-func mentionForOther(written, from string) mention {
+func mentionForOther(written, from string, in session) mention {
 	folder, name := path.Split(written)
-	return mention{written: folder + unknownPart().ReplaceAllString(name, "*"), from: from}
+	return mention{written: folder + unknownPart().ReplaceAllString(name, "*"), from: from, session: in}
 }
 
 // RunsOnSpark reports whether spark-sql, Spark code or dbt on Spark runs a file of SQL, and no other engine is seen to.
@@ -80,10 +81,10 @@ func (p *Files) mentionsIn(file string, text []byte) (mentions []mention) {
 	p.eachPart(file, text, func(f *syntax.File) {
 		forSpark, forOthers := hosted.LoadedPaths(f)
 		for _, written := range forSpark {
-			mentions = append(mentions, mention{written: written, from: file, bySpark: true})
+			mentions = append(mentions, mention{written, file, true, sessionOfProgram(text)})
 		}
 		for _, written := range append(forOthers, pathsForOtherClients(f)...) {
-			mentions = append(mentions, mentionForOther(written, file))
+			mentions = append(mentions, mentionForOther(written, file, session{}))
 		}
 	}, func([]byte, bool) {})
 	return mentions

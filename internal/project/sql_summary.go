@@ -27,12 +27,15 @@ const (
 	readsTable
 	// registersFunction is the name that udf.register or CREATE FUNCTION gives.
 	registersFunction
+	// isModel is the name that dbt would give to a file of SQL.
+	isModel
 )
 
 // readSQLFiles adds whether a file is one of SQL, or names any.
 func (s *summary) readSQLFiles(path string, language source.Language, text []byte) {
 	if language == source.SQL {
 		s.add(isSQLFile, filepath.Base(path))
+		s.add(isModel, modelName(path))
 		s.add(isInFolder, "")
 		for folder := range strings.SplitSeq(filepath.Dir(path), "/") {
 			s.add(isInFolder, folder)
@@ -149,12 +152,12 @@ func (t *tableScanner) readFunction(start, end int) {
 	}
 }
 
-// readConstants takes the strings that may hold a table's name.
+// readConstants takes the strings that may hold a table's name, or that of a model of dbt.
 func (t *tableScanner) readConstants() {
 	if t.skipsTables {
 		return
 	}
-	for _, opening := range [...]string{`= "`, `= '`} {
+	for _, opening := range [...]string{`= "`, `= '`, `ref("`, `ref('`, `ref( "`, `ref( '`} {
 		for at := range search.All(t.text, opening) {
 			start := at + len(opening)
 			if name, next := tableNameAt(t.text, start); name != "" && next < len(t.text) && t.text[next] == t.text[start-1] {

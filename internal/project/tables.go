@@ -20,6 +20,8 @@ type sqlMemory struct {
 	mentions, runners sync.Map
 	// meanings leads from a mention to the files or folders that it may mean.
 	meanings sync.Map
+	// These lead from a path to what the methods of their names give.
+	databases, views, viewReaders, viewSources sync.Map
 }
 
 // remember computes a value once for a run, or a few times if several goroutines ask at once.
@@ -197,6 +199,7 @@ func (t *Tables) changesInSQL(path string, text []byte, isSettled bool) []sql.Ch
 	if isOthers && !isCertain {
 		return nil
 	}
+	script.Database = t.files.DatabaseOf(path)
 	return script.TableChanges(func(*sql.Statement) bool { return isCertain })
 }
 

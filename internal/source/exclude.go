@@ -33,9 +33,12 @@ func NewGlobs(root string, patterns []string) (Globs, error) {
 	return globs, err
 }
 
+// IsEmpty reports whether there is no pattern.
+func (g Globs) IsEmpty() bool { return len(g.patterns) == 0 }
+
 // Match reports whether a pattern covers path.
 func (g Globs) Match(path string) bool {
-	if len(g.patterns) == 0 {
+	if g.IsEmpty() {
 		return false
 	}
 	absolute, _ := filepath.Abs(path) // on failure, Rel fails too

@@ -41,15 +41,20 @@ func isNeverAProject(dir string) bool {
 func (p *Project) lookAround(s survey, paths []string) {
 	root := p.root()
 	list := sync.OnceValue(func() []source.Entry {
+		named, walker := s.sources, source.Walker{Want: p.Walker.Want}
+		if !p.Walker.Exclude.IsEmpty() { // an excluded file may use the others
+			named = slices.Collect(walker.Walk(paths...))
+		}
 		switch {
 		case edit.WithinAny(paths)(root):
-			return s.sources
+			return named
 		case isNeverAProject(root):
-			return slices.Concat(s.sources, filesIn(root))
+			return slices.Concat(named, filesIn(root))
 		}
-		return slices.Concat(s.sources, slices.Collect(p.Walker.Walk(root))) // what is named counts even if git ignores it
+		return slices.Concat(named, slices.Collect(walker.Walk(root))) // what is named counts even if git ignores it
 	})
 	p.Checker.Project.Files = project.OnDisk(root, p.modules, list)
+	p.Checker.Project.Files.Excluded = p.Walker.Exclude
 	p.Checker.Project.Launched = launch.SparksOf(p.Checker.Project.Files)
 	if edit.WithinAny(paths)(root) {
 		p.Checker.Project.Files.Prepare() // while the builds are read

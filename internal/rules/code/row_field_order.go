@@ -20,7 +20,8 @@ var rowFieldOrder = &lint.Rule{
 		"and matches by position, so values land in the wrong columns without an error.\n\n" +
 		"The fix orders the arguments as the schema does where one is in view, " +
 		"and by name where the row is read by position or its schema is inferred. " +
-		"Rows that meet in a list, a function's results or a union change together, in whichever modules they are made. " +
+		"Rows that meet in a list, a function's results, a union or a folder of CSV files change together, " +
+		"in whichever modules they are made. " +
 		"So the fix is unsafe where a row or its DataFrame goes out of sight, as into a view or a table, " +
 		"or meets a row that is out of sight or cannot be reordered, such as `Row(**fields)`.",
 	Words: func(m spark.Migration, _ source.Language) []string {

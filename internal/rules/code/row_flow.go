@@ -36,6 +36,8 @@ type rowFlow struct {
 	meetsUnseen bool
 	// partners holds the expressions whose rows it is laid beside, by position, and that no call of Row spells out.
 	partners []*syntax.Node
+	// outputs are where the row is stored by position.
+	outputs []rowOutput
 	// route holds the expressions, in any file, that the row passes through. Rows that share one must agree.
 	route   []*syntax.Node
 	visited map[*syntax.Node]bool
@@ -171,6 +173,7 @@ func (r *rowFlow) followFrame(n *syntax.Node, path rowPath) {
 	case member == nil:
 		r.lose(path)
 	case member.Name == "write":
+		r.noteOutput(member)
 		for link := member; link != nil; link = link.Applied().Selected() {
 			isPassedOn := link.CallOf() == nil && link.Selected() == nil
 			r.meetsUnseen = r.meetsUnseen || syntax.IsOneOf(link.Name, "insertInto saveAsTable") || isPassedOn

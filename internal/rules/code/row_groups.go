@@ -31,6 +31,7 @@ func rowSitesAround(p *lint.Pass) []*rowSite {
 			}
 		}
 	}
+	s.meetInFolders()
 	grouped := map[*rowSite]bool{}
 	for _, site := range s.sites {
 		if !grouped[site] {

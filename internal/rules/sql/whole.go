@@ -90,7 +90,7 @@ func (p *pass) mayBeHiddenKey(n *sql.Node, hidingQueries map[*sql.Node]bool) boo
 	if p.Code != nil {
 		return false
 	}
-	if p.lacksItsStart(n) {
+	if p.lacksItsStart(n) || p.isInTemplatesPiece(n) {
 		return true
 	}
 	if !mustAgree(n.Clause()) {
@@ -98,9 +98,9 @@ func (p *pass) mayBeHiddenKey(n *sql.Node, hidingQueries map[*sql.Node]bool) boo
 	}
 	block := n.Block()
 	if _, known := hidingQueries[block]; !known {
-		hidingQueries[block] = p.hidesKeys(block)
+		hidingQueries[block] = p.hidesKeys(block) || p.mayTakeClauseFromTag(block)
 	}
-	return hidingQueries[block] || p.mayBeFilledIn(n)
+	return hidingQueries[block] || lacksItsGrouping(n) || p.mayBeFilledIn(n)
 }
 
 var (
@@ -137,6 +137,16 @@ func (p *pass) lacksItsStart(n *sql.Node) bool {
 	before := p.TokensIn(edit.Span{Start: p.StatementOf(n).Start, End: n.Start})
 	opensKeys := func(t sql.Token) bool { return t.Kind == sql.WordToken && (t.Text == "by" || t.Text == "having") }
 	return !p.isExpressionOfProgram(n) && slices.ContainsFunc(before, opensKeys)
+}
+
+// lacksItsGrouping reports whether n takes a plain column beside an aggregate, so that a GROUP BY must follow out of view.
+func lacksItsGrouping(n *sql.Node) bool {
+	isPlainColumn := func(n *sql.Node) bool {
+		return n.Is(sql.Column) && !isAggregated(n) && !strings.HasPrefix(n.Name, "current_")
+	}
+	block := n.Block()
+	isOwnAggregate := func(n *sql.Node) bool { return isAggregate(n) && n.Block() == block }
+	return n.Clause().Is(sql.Clause, "select") && block.Find("group by") == nil && n.Any(isPlainColumn) && n.Clause().Any(isOwnAggregate)
 }
 
 func (p *pass) isExpressionOfProgram(n *sql.Node) bool { return p.queryOf(n).statement == nil }

@@ -56,6 +56,16 @@ func (l *loader) pathsReadInto(arg *syntax.Node, in *invocation) (paths []string
 	return paths
 }
 
+// pathsSurelyReadInto returns nothing where a condition may skip some of the files.
+func (l *loader) pathsSurelyReadInto(arg *syntax.Node, in *invocation) []string {
+	l.watchesFilters, l.metFilter = true, false
+	paths := l.pathsReadInto(arg, in)
+	if l.watchesFilters = false; l.metFilter {
+		return nil
+	}
+	return paths
+}
+
 // readSinks looks at what a file or a function runs, and at what the functions that it calls do.
 func (l *loader) readSinks(code *syntax.Node, in *invocation, depth int) {
 	home := l.File
@@ -66,7 +76,7 @@ func (l *loader) readSinks(code *syntax.Node, in *invocation, depth int) {
 		// A helper's session is often a parameter without a type. Its caller's imports vouch for it.
 		isSparks := !s.guessed || home != l.File && IsOnSpark(l.File) && !librariesOf(home).lookAlike
 		if s.context == asStatement && !s.loose && isSparks && !mayReplacePySpark(l.File) && code.Contains(s.arg.Span) {
-			l.forSpark = append(l.forSpark, l.pathsReadInto(s.arg, in)...)
+			l.forSpark = append(l.forSpark, l.pathsSurelyReadInto(s.arg, in)...)
 		}
 	}
 	for _, arg := range otherSinksIn(home) {

@@ -52,6 +52,8 @@ type speller struct {
 	arguments []string
 	active    map[*syntax.Node]bool
 	steps     int
+	// metFilter is set, if watchesFilters is, once a condition was seen that may skip some of several files.
+	watchesFilters, metFilter bool
 }
 
 const (
@@ -127,9 +129,13 @@ func (s *speller) spellBare(n *syntax.Node, in *invocation) []spelled {
 	case definition.Is(syntax.Func):
 		return s.spellAll(returnedBy(definition), invoke(definition, n, in))
 	case definition.Is(syntax.Var) && !n.Is(syntax.Call):
-		return s.spellVariable(definition, n, in)
+		values := s.spellVariable(definition, n, in)
+		s.metFilter = s.metFilter || s.watchesFilters && namesSeveralFiles(values) && isChosenAmong(definition)
+		return values
 	case n.Is(syntax.Call), n.Is(syntax.New), n.Is(syntax.Select):
-		return s.spellLibraryCall(n, in)
+		values := s.spellLibraryCall(n, in)
+		s.metFilter = s.metFilter || s.watchesFilters && namesSeveralFiles(values) && filters(n)
+		return values
 	}
 	return nil
 }

@@ -49,11 +49,11 @@ func (c *catalog) lastChange(name string, offset int) *Statement {
 // LastDatabase returns the database that the script leaves in use, or "".
 func (s *Script) LastDatabase() string { return s.databaseAt(len(s.Text)) }
 
-// databaseAt returns the database that the last USE before an offset names, or "".
+// databaseAt returns the database that the last USE before an offset names, or else the one that the script starts in.
 func (s *Script) databaseAt(offset int) string {
 	use := s.catalog.lastChange("", offset)
 	if use == nil || use.Verb != "use" || use.Header.Are(1, "catalog") {
-		return ""
+		return s.Database
 	}
 	at := 1
 	if use.Header.IsAny(1, "database", "schema", "namespace") && len(use.Header) > 2 {
@@ -70,8 +70,8 @@ type Change struct {
 	Name TableName
 	// Create is a script that defines the table. It is empty if the change leaves the columns unknown.
 	Create string
-	// IsTemporary marks a view for one session.
-	IsTemporary bool
+	// IsTemporary marks a view for one session, and IsView one that a statement makes.
+	IsTemporary, IsView bool
 	// IsCertain is set if Spark or Hive is shown to make the change.
 	IsCertain bool
 }
@@ -84,6 +84,7 @@ func (s *Script) TableChanges(isCertain func(*Statement) bool) (changes []Change
 		}
 		database := s.databaseAt(statement.Start)
 		change := Change{Name: ParseTableName(statement.Name, database), IsCertain: isCertain(statement)}
+		change.IsView = statement.Object == "view"
 		change.IsTemporary = statement.Verb == "cache" || statement.Temporary()
 		isReadable := s.Damage == nil && len(Within(s.Tags, statement.Span)) == 0
 		if statement.Verb != "alter" && !change.IsTemporary && isReadable {

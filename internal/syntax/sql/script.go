@@ -39,6 +39,8 @@ type Damage struct {
 type Script struct {
 	Text   string
 	Tokens Tokens
+	// Database is the one that the script starts in, if that is not the default.
+	Database string
 	// Comments include hints. Tags are the {% %} of a template.
 	Comments, Tags []edit.Span
 	Statements     []*Statement
