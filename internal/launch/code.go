@@ -50,6 +50,10 @@ func (r codeReader) pairOf(key *syntax.Node) (Setting, bool) {
 	if key = key.Outer(); key.Parent.Is(syntax.NamedArg) {
 		key = key.Parent
 	}
+	if setter, value := r.setterInHelper(key); setter != nil {
+		s.Doubtful, s.Live = true, r.isOnRunningSession(setter.Target)
+		return r.withNode(s, value, false), true
+	}
 	if pair := key.Parent; pair.Is(syntax.Call) && len(pair.Args) == 2 && pair.Args[0] == key {
 		return r.setterOf(s, pair)
 	}
@@ -63,6 +67,7 @@ func (r codeReader) pairOf(key *syntax.Node) (Setting, bool) {
 	s.Doubtful = s.setter == nil || !isSurelySparks(r.TypeOf(s.setter.Target.Target))
 	if s.setter == nil {
 		s.setter = r.setterInLoopOver(entry.Parent) // which may skip or change an entry, so the doubt stays
+		s.Live = s.setter != nil && r.isOnRunningSession(s.setter.Target)
 	}
 	if entries := itemsOf(entry.Parent); !entry.Is(syntax.Call) && isCollection(entry.Parent) {
 		if len(entries) > 1 && r.IsPlain(value) {
@@ -113,50 +118,6 @@ func isCollection(n *syntax.Node) bool {
 	return n.IsForm(form.Dictionary, form.List) || n.Is(syntax.Call) && syntax.IsOneOf(n.Target.Name, "Map Seq List Array")
 }
 
-// useOf returns where a collection's entries are used: where it stands, or at the one use of its variable.
-func (r codeReader) useOf(collection *syntax.Node) *syntax.Node {
-	use := collection.Outer()
-	if variable := constantHolding(use); variable != nil {
-		if uses := r.Uses(variable); len(uses) == 1 && !r.IsUsedElsewhere(variable) {
-			use = uses[0].Outer()
-		}
-	}
-	if view := use.Selected(); view != nil && view.Name == "items" {
-		return view.Applied()
-	}
-	return use
-}
-
-// setterInLoopOver returns the call that sets a collection's entries one by one, or nil.
-func (r codeReader) setterInLoopOver(collection *syntax.Node) *syntax.Node {
-	use := r.useOf(collection)
-	loop := use.Parent
-	if method := use.Selected(); method != nil && syntax.IsOneOf(method.Name, "foreach forEach foldLeft") {
-		loop = method.Applied().Applied()
-	} else if !loop.IsForm(form.ForStatement) {
-		return nil
-	}
-	for n := range loop.Descendants() {
-		isSetter := n.Is(syntax.Call) && n.Target.Is(syntax.Select) && syntax.IsOneOf(n.Target.Name, setters)
-		if isSetter && len(n.Args) == 2 && !n.Args[0].Is(syntax.String) {
-			return n
-		}
-	}
-	return nil
-}
-
-// setterTaking returns the call of setAll or config that a collection is handed to, or nil.
-func (r codeReader) setterTaking(collection *syntax.Node) *syntax.Node {
-	argument := r.useOf(collection)
-	if argument.Parent.Is(syntax.NamedArg) {
-		argument = argument.Parent
-	}
-	if call := argument.Parent; call.Is(syntax.Call) && call.Target.Is(syntax.Select) && syntax.IsOneOf(call.Target.Name, "setAll config") {
-		return call
-	}
-	return nil
-}
-
 func isSurelySparks(receiver syntax.Type) bool { return receiver.IsSpark() && !receiver.Guessed }
 
 // setterOf reads a call with a key and a value.
@@ -182,8 +143,7 @@ func (r codeReader) setterOf(s Setting, call *syntax.Node) (Setting, bool) {
 	default:
 		return s, false
 	}
-	onSession := onRuntimeConfig && (receiver.Known() || isSessionName(method.Target.Callee().Target))
-	s.Live = method.Name == "set" && onSession || method.Name == "setConf" && receiver.Is("SQLContext")
+	s.Live = r.isOnRunningSession(method)
 	// The others turn Python's False into "False", which Spark does not take for "false".
 	lowersBooleans := onRuntimeConfig || method.Name == "config" && r.target.AtLeast(spark.V(3, 4))
 	s = r.withNode(s, value, !lowersBooleans)
@@ -199,6 +159,12 @@ func (r codeReader) setterOf(s Setting, call *syntax.Node) (Setting, bool) {
 		}
 	}
 	return s, true
+}
+
+func (r codeReader) isOnRunningSession(setter *syntax.Node) bool {
+	receiver := r.TypeOf(setter.Target)
+	onSession := r.isRuntimeConfig(setter.Target) && (receiver.Known() || isSessionName(setter.Target.Callee().Target))
+	return setter.Name == "set" && onSession || setter.Name == "setConf" && receiver.Is("SQLContext")
 }
 
 func (r codeReader) isRuntimeConfig(n *syntax.Node) bool {

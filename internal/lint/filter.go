@@ -101,7 +101,7 @@ func (f *ruleFilter) match(p *Pass, rules int) []bool {
 // isLentBy takes any file that names the type. For a short name, which most code has, the text must name that file.
 func (c borrowingClause) isLentBy(files *project.Files, text *searchedText) bool {
 	member, _, _ := strings.Cut(c.member, " ")
-	isShort := len(member) <= len("dataType") || member == strings.ToLower(member)
+	isShort := len(member) <= len("dataType") || member == strings.ToLower(member) && len(member) < len("accumulator")
 	lends := func(typeName string) bool {
 		if !isShort {
 			return files.Mentions(typeName)

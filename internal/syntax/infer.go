@@ -112,6 +112,8 @@ func (f *File) typeOfName(ref *Node) Type {
 	switch {
 	case ref.Name == "this":
 		return Type{Class: ref.Enclosing(Class)}
+	case ref.Name == "implicitly" && len(ref.TypeArgs) == 1:
+		return f.TypeOf(ref.TypeArgs[0]).instance()
 	case ref.Name == "_" && f.Language == source.Scala:
 		return f.typeOfPlaceholder(ref)
 	case isRootPackage(ref.Name) && f.Language != source.Python:

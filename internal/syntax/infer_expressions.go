@@ -107,6 +107,8 @@ func (f *File) typeOfIndex(n *Node) Type {
 	target := f.TypeOf(n.Target)
 	byName := len(n.Args) == 1 && f.TypeOf(n.Args[0]).Name == StringType
 	switch {
+	case target.Name == "typing.Optional" && len(n.Args) == 1:
+		return f.TypeOf(n.Args[0])
 	case target.Static:
 		return target // Python's RDD[str]
 	case target.Is("Dataset") && byName, target.Is("Column"):

@@ -15,7 +15,7 @@ const (
 	// scalaPackages are those that code names without "scala.".
 	scalaPackages = "collection concurrent"
 	collections   = "Seq List Array Vector Set Option Some Iterator Iterable IndexedSeq Range " +
-		"ArrayBuffer ListBuffer Buffer ArrayList LinkedList Collection Optional"
+		"ArrayBuffer ListBuffer Buffer ArrayList LinkedList Collection Optional Try"
 	// elementFunctions call their argument with each element.
 	elementFunctions = "map flatMap foreach forEach filter filterNot withFilter find exists forall count " +
 		"sortBy groupBy maxBy minBy reduce reduceLeft collect takeWhile dropWhile partition ifPresent"

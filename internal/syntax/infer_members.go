@@ -9,6 +9,7 @@ import (
 	"sparklift/internal/lazy"
 	"sparklift/internal/source"
 	"sparklift/internal/spark"
+	"sparklift/internal/syntax/form"
 )
 
 // member is a row of the index, with the type variables of its class bound.
@@ -224,8 +225,14 @@ func (f *File) parameterOfFunction(function *Node, n int) Type {
 		arg = arg.Parent
 	}
 	call := arg.Parent
+	if call.IsForm(form.MatchExpression) && call.Body[0] != arg {
+		return f.TypeOf(call.Body[0])
+	}
 	if !call.Is(Call) || call.Target == arg {
 		return Type{}
+	}
+	if written := f.soleParameterOf(call, arg); written != nil && n == 0 {
+		return f.TypeOf(written).instance()
 	}
 	owner, name := f.MemberOf(call.Target)
 	position := slices.Index(call.Args, arg)
@@ -245,6 +252,22 @@ func (f *File) parameterOfFunction(function *Node, n int) Type {
 		return elementOf(owner)
 	}
 	return Type{}
+}
+
+// soleParameterOf returns the A of a project's parameter of the type A => B, which a call gives an argument to. It may be nil.
+func (f *File) soleParameterOf(call, arg *Node) *Node {
+	position, callee := slices.Index(call.Args, arg), call.Target
+	for ; callee.Is(Call); callee = callee.Target {
+		position += len(callee.Args)
+	}
+	function := f.DefinitionOf(callee)
+	if !function.Is(Func) || position < 0 || position >= len(function.Args) || len(function.file.DeclarationsBeside(function)) > 1 {
+		return nil
+	}
+	if written := function.Args[position].Type; written.IsForm(form.FunctionType) && len(written.Body) == 2 {
+		return written.Body[0]
+	}
+	return nil
 }
 
 // typeOfPlaceholder finds the argument that Scala's _ turns into a function.

@@ -44,10 +44,12 @@ func (f *File) typeOfPatternVariable(v *Node) Type {
 		if whole := f.typeOfPatternVariable(holder); strings.HasPrefix(whole.Name, "scala.Tuple") {
 			return whole.Arg(slices.Index(holder.Args, v)).guessedIf(whole.Guessed)
 		}
+	case holder.Form == form.CaseClassPattern:
+		return f.typeOfField(holder, slices.Index(holder.Args, v))
 	case holder.Form == form.PatternDefinition:
 		return f.TypeOf(cmp.Or(holder.Type, holder.Value))
 	case holder.Form == form.PatternList && holder.Parent.Is(Assign):
-		values := holder.Parent.Value.Bare()
+		values := f.tupleGivenBy(holder.Parent.Value)
 		isStarred := func(n *Node) bool { return n.Name == "*" && n.Is(Unary) }
 		if values.Is(List) && len(values.Args) == len(holder.Args) && !slices.ContainsFunc(values.Args, isStarred) {
 			return f.TypeOf(values.Args[slices.Index(holder.Args, v)])
@@ -63,12 +65,41 @@ func (f *File) typeOfPatternVariable(v *Node) Type {
 	return Type{}
 }
 
+// tupleGivenBy looks into a call of a function that has one result.
+func (f *File) tupleGivenBy(value *Node) *Node {
+	value = value.Bare()
+	if function := f.DefinitionOf(value.Callee()); value.Is(Call) && function.Is(Func) {
+		if results := function.file.ResultsOf(function); len(results) == 1 && results[0] != nil {
+			return results[0].Bare()
+		}
+	}
+	return value
+}
+
+// typeOfField returns the type at a position of Scala's Some(x), or of a pattern of one of the project's case classes.
+func (f *File) typeOfField(pattern *Node, position int) Type {
+	class := f.DefinitionOf(pattern.Target)
+	if class == nil && IsOneOf(pattern.Target.Name, "Some Success") {
+		return elementOf(f.typeOfPatternVariable(pattern))
+	}
+	if !class.Is(Class) || len(class.file.DeclarationsBeside(class)) > 1 { // a companion may have its own unapply
+		return Type{}
+	}
+	if fields := class.Parameters(0); len(fields) == len(pattern.Args) && position >= 0 {
+		return f.TypeOf(fields[position])
+	}
+	return Type{}
+}
+
 // typeOfPythonParameter takes self from the class, and other parameters from the function's calls, if they agree.
 func (f *File) typeOfPythonParameter(function, parameter *Node) (t Type) {
 	position, guessed := slices.Index(function.Args, parameter), false
 	if class := function.Scope(); class.Is(Class) {
 		if position == 0 && parameter.Name == "self" {
 			return Type{Class: class}
+		}
+		if position == 0 && parameter.Name == "cls" {
+			return Type{Class: class, Static: true}
 		}
 		position--
 		if function.Name == "__init__" {
