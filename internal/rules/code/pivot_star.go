@@ -17,8 +17,8 @@ var pivotStar = &lint.Rule{
 			for agg != nil && agg.Callee().Name != "agg" {
 				agg = agg.Parent
 			}
-			counted := p.File.Source(count.Args[0])
-			if agg != nil && hasAny(counted, `"*"`, `'*'`) && p.File.ValueOf(agg.Callee().Target).Callee().Name == "pivot" && p.Changes(spark.V(4, 0)) {
+			followsPivot := agg != nil && p.File.ValueOf(agg.Callee().Target).Callee().Name == "pivot"
+			if followsPivot && hasAny(p.File.Source(count.Args[0]), `"*"`, `'*'`) && p.Changes(spark.V(4, 0)) {
 				reportCall(p, count, lint.Finding{Message: "a star after pivot is refused since Spark 4.0", Remedy: "Write count(lit(1))."})
 			}
 		}

@@ -154,7 +154,8 @@ func checkLineSeparator(p *lint.Pass, s sourceCall) {
 	separator := p.File.ValueOf(s.options["linesep"])
 	if s.format == "csv" && separator != nil && strings.Trim(p.File.Source(separator), `"'`) != `\n` && p.Changes(spark.V(3, 0)) {
 		reportCall(p, s.call, lint.Finding{
-			Span: s.options["linesep"].Span, Message: "since Spark 3.0, CSV heeds lineSep, which it ignored", Remedy: "Remove it to keep the old lines.",
+			Span: s.options["linesep"].Span, Message: "since Spark 3.0, CSV heeds lineSep, which it ignored",
+			Remedy: "Remove it to keep the old lines.",
 		})
 	}
 }

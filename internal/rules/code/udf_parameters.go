@@ -107,5 +107,7 @@ func checkUDFParameter(p *lint.Pass, written *syntax.Node) {
 }
 
 func holdsRows(p *lint.Pass, written *syntax.Node) bool {
-	return slices.ContainsFunc(written.TypeArgs, func(inner *syntax.Node) bool { return p.File.TypeOf(inner).Is("Row") || holdsRows(p, inner) })
+	return slices.ContainsFunc(written.TypeArgs, func(inner *syntax.Node) bool {
+		return p.File.TypeOf(inner).Is("Row") || holdsRows(p, inner)
+	})
 }

@@ -36,7 +36,7 @@ var usingJoinStar = &lint.Rule{
 }
 
 func reportStar(p *lint.Pass, star edit.Span) {
-	p.Report(lint.Finding{Span: star, Message: "this star also gives its side's keys of the join since Spark 3.2", Remedy: "List the columns."})
+	p.Report(lint.Finding{Span: star, Message: "this star also gives the join's keys since Spark 3.2", Remedy: "List the columns."})
 }
 
 // sidesWithoutKeys says whose star lacked the keys, for a kind of join in any spelling.

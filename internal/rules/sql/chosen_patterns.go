@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sparklift/internal/lint"
+	"sparklift/internal/search"
 	"sparklift/internal/syntax/hosted"
 	"sparklift/internal/syntax/sql"
 )
@@ -21,7 +22,8 @@ func (p *pass) chosenPatterns() (uses []patternUse) {
 		}
 		for _, pattern := range hosted.StringsAt(p.outer.File, argument.Span) {
 			if len(pattern) <= maxPattern && looksLikePattern(pattern) {
-				uses = append(uses, patternUse{call, &sql.Node{Kind: sql.String, Name: pattern, Span: argument.Span}, fieldsOf(pattern), isParser(call)})
+				literal := &sql.Node{Kind: sql.String, Name: pattern, Span: argument.Span}
+				uses = append(uses, patternUse{call, literal, fieldsOf(pattern), isParser(call)})
 			}
 		}
 	}
@@ -31,7 +33,7 @@ func (p *pass) chosenPatterns() (uses []patternUse) {
 // looksLikePattern tells a pattern from the names that a table of settings may hold beside it.
 func looksLikePattern(text string) bool {
 	letters := lettersOf(fieldsOf(text))
-	hasUsualField := slices.ContainsFunc([]string{"yy", "YY", "MM", "HH", "hh", "ww"}, func(f string) bool { return strings.Contains(text, f) })
+	hasUsualField := search.Has([]byte(text), "yy", "YY", "MM", "HH", "hh", "ww")
 	return hasUsualField && strings.Trim(letters, "GyYMLwWDdFEuaHkKhmsSzZX") == ""
 }
 

@@ -11,7 +11,8 @@ import (
 )
 
 var generatedName = rule{
-	id: "generated-column-name", severity: lint.Warning, since: "3.0", again: "4.0", code: renamedInFrames + ",cast select spark,cast select pyspark",
+	id: "generated-column-name", severity: lint.Warning, since: "3.0", again: "4.0",
+	code:    renamedInFrames + ",cast select spark,cast select pyspark",
 	summary: "A column without an alias gets another name",
 	doc: "Spark names such a column after its expression. Spark 2 showed implicit casts and the main name of a function, as in `(CAST(a " +
 		"AS DOUBLE) / CAST(2 AS DOUBLE))`, and Spark 4 writes `BETWEEN` as a call. Saved files and lookups by name see the " +

@@ -5,7 +5,8 @@ import (
 	"sparklift/internal/syntax"
 )
 
-const frameSchemaWords = "schema varchar spark,schema varchar pyspark,createDataFrame varchar,fromDDL varchar,schema char(,createDataFrame char("
+const frameSchemaWords = "schema varchar spark,schema varchar pyspark,createDataFrame varchar,fromDDL varchar," +
+	"schema char(,createDataFrame char("
 
 // checkFrameSchemas finds CHAR and VARCHAR in the DDL that a program gives to a reader or to createDataFrame.
 func checkFrameSchemas(p *pass) {

@@ -13,7 +13,7 @@ var plainKey = lazy.Regexp(`^[\w.:]+$`)
 var setKey = rule{
 	id: "set-key", severity: lint.Error, since: "3.1",
 	summary: "SET refuses a key with a hyphen or another sign in it",
-	doc:     "A bare key may have only letters, digits, `_`, `.` and `:`. Put any other in backticks, which Spark 2 took for a part of the key.",
+	doc:     "A bare key may have only letters, digits, `_`, `.` and `:`. Put any other in backticks.",
 	run: func(p *pass) {
 		for _, s := range p.Statements {
 			key, _, isSetting := p.Setting(s)
