@@ -86,10 +86,11 @@ func (p *pass) countsRowsOfGroup(n *sql.Node) bool {
 func (p *pass) skipsZero(division, divisor *sql.Node) bool {
 	testsZero := func(condition *sql.Node, negated bool) bool {
 		bound, isLiteral := condition.Arg(1).Float()
-		if !isLiteral || !condition.IsComparison() || !strings.EqualFold(p.Source(condition.Arg(0).Bare().Span), p.Source(divisor.Bare().Span)) {
+		if !isLiteral || !condition.IsComparison() {
 			return false
 		}
-		return holdsForZero(condition.Name, bound) != negated
+		isOfDivisor := p.Source(condition.Arg(0).Bare().Span) == p.Source(divisor.Bare().Span)
+		return isOfDivisor && holdsForZero(condition.Name, bound) != negated
 	}
 	const maxSteps = 64
 	for n, steps := division, 0; n != n.Item && n.Parent != nil && steps < maxSteps; n, steps = n.Parent, steps+1 {

@@ -52,8 +52,10 @@ func (t *tracer) follow(n *syntax.Node, r route) {
 	case declaration.Is(syntax.Func), declaration.Is(syntax.Var) && !n.Is(syntax.Call) && !isFieldOfValue(n, declaration):
 		t.followDeclared(declaration, n, r)
 	case declaration.Is(syntax.Var) && t.followApplied(declaration, n, r), t.followObject(n, r), t.followLibrary(n, r):
-	case !r.wantsField():
+	case r.picks == "":
 		t.yield(text{[]*syntax.Node{n}, r})
+	case !r.wantsField(): // the string may not be the one that is picked
+		t.yield(text{[]*syntax.Node{n}, r.loosened()})
 	}
 }
 

@@ -32,11 +32,13 @@ func (t *tracer) followCollection(n *syntax.Node, r route) bool {
 		t.followEntry(n.Target, n.Value, r)
 	case n.Is(syntax.NamedArg):
 		t.followEntry(n, n.Value, r)
-	case n.IsForm(form.Tuple, form.TupleExpression, form.ExpressionList) && picksPosition:
+	case picksPosition && t.isRow(n, position):
 		t.follow(n.Arg(position, ""), rest)
 	case n.Is(syntax.Index) && len(n.Args) == 1:
 		t.follow(n.Target, t.indexedBy(n.Args[0], r))
-	case n.Is(syntax.Binary) && syntax.IsOneOf(n.Name, "or ++ :+ +: ::"):
+	case n.Is(syntax.Binary) && n.Name == "++": // which also joins strings
+		t.followAll([]*syntax.Node{n.Target, n.Value}, r.toPiece())
+	case n.Is(syntax.Binary) && syntax.IsOneOf(n.Name, "or :+ +: ::"):
 		t.followAll([]*syntax.Node{n.Target, n.Value}, r)
 	case n.Is(syntax.Ident) && n.Name == "_" && n.File().Language == source.Scala:
 		t.follow(visitedBy(placeholderFunction(n)), r)
@@ -48,10 +50,16 @@ func (t *tracer) followCollection(n *syntax.Node, r route) bool {
 	return true
 }
 
+// isRow tells a tuple, or a list that is used as one, from a list of those.
+func (t *tracer) isRow(n *syntax.Node, position int) bool {
+	return n.IsForm(form.Tuple, form.TupleExpression, form.ExpressionList) || n.Is(syntax.List) && t.isText(n.Arg(position, ""), 0)
+}
+
 func (t *tracer) followCollectionCall(call *syntax.Node, r route) bool {
 	position, rest, picksPosition := r.pickPosition()
 	name, isMethod := call.Target.Name, call.Target.Is(syntax.Select)
-	if !syntax.IsOneOf(name, "enumerate zip get getOrElse getOrDefault getValue map flatMap") || t.DefinitionOf(call.Target).Is(syntax.Func) {
+	const readsMembers = "enumerate zip get getOrElse getOrDefault getValue map flatMap"
+	if !syntax.IsOneOf(name, readsMembers) || t.DefinitionOf(call.Target).Is(syntax.Func) {
 		return false
 	}
 	switch {
