@@ -58,9 +58,9 @@ func (b *bump) holdTwin(twin traced.Value) {
 	for _, v := range current(slices.Concat(b.variables, b.scala)) {
 		values = append(values, v)
 	}
+	isForeign := func(p traced.Piece) bool { return !slices.Contains(twin.Pieces, p) }
 	for _, v := range values {
-		isMadeFromTwin := len(v.Pieces) > 0 && !slices.ContainsFunc(v.Pieces, func(p traced.Piece) bool { return !slices.Contains(twin.Pieces, p) })
-		if isMadeFromTwin {
+		if len(v.Pieces) > 0 && !slices.ContainsFunc(v.Pieces, isForeign) {
 			v.Hold()
 		}
 	}

@@ -41,13 +41,14 @@ func mentionsInScript(file string, text []byte) (mentions []mention) {
 		arguments, bySpark := script.clientArguments(command)
 		at := command.Words[0].Start
 		script.needsEach = bySpark
+		withClient := script.wordAt(command.Words[0]) + " " + arguments // its variable may hold options
 		for _, word := range script.expand(arguments, at, 0) {
 			switch match := sqlPath().FindStringSubmatch(word); {
 			case match == nil:
 			case bySpark:
-				mentions = append(mentions, mention{match[1], file, true, script.sessionOf(arguments, at)})
+				mentions = append(mentions, mention{match[1], file, true, script.sessionOf(withClient, at)})
 			default:
-				mentions = append(mentions, mentionForOther(match[1], file, script.sessionOf(arguments, at)))
+				mentions = append(mentions, mentionForOther(match[1], file, script.sessionOf(withClient, at)))
 			}
 		}
 	}
@@ -68,21 +69,20 @@ func mentionsInWorkflow(file string, text []byte) (mentions []mention) {
 
 // clientIn reports whether a word starts a client for SQL, itself or as a variable that holds the command.
 func (s shellScript) clientIn(command syntax.Command, word edit.Span) (isClient, isSparks bool) {
-	programs := []string{s.wordAt(word)}
+	written := s.wordAt(word)
 	isProgram := word == command.Words[0] || syntax.IsOneOf(s.wordAt(command.Words[0]), "exec eval time nohup sudo")
-	if use := variableUse().FindStringSubmatch(programs[0]); isProgram && use != nil && use[0] == programs[0] {
+	var programs []string
+	if use := variableUse().FindStringSubmatch(written); isProgram && use != nil && use[0] == written {
 		for _, value := range s.Variables[use[1]] {
 			program, _, _ := strings.Cut(s.wordAt(value), " ")
-			programs = append(programs, program)
+			programs = append(programs, path.Base(program))
 		}
 	}
-	for _, program := range programs {
-		if otherClient().MatchString(path.Base(program)) {
-			return true, false
-		}
-		isSparks = isSparks || sparkClient().MatchString(path.Base(program))
+	if otherClient().MatchString(path.Base(written)) || slices.ContainsFunc(programs, otherClient().MatchString) {
+		return true, false
 	}
-	return isSparks || hiveVariable().MatchString(programs[0]), isSparks
+	isSparks = sparkClient().MatchString(path.Base(written)) || len(programs) == 1 && sparkClient().MatchString(programs[0])
+	return isSparks || isProgram && hiveVariable().MatchString(written), isSparks
 }
 
 func (s shellScript) wordAt(span edit.Span) string {

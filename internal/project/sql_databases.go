@@ -2,11 +2,13 @@ package project
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
 	"sparklift/internal/lazy"
+	"sparklift/internal/source"
+	"sparklift/internal/syntax"
+	"sparklift/internal/syntax/hosted"
 	"sparklift/internal/syntax/sql"
 )
 
@@ -22,7 +24,6 @@ const unknownDatabase = "${}"
 var (
 	databaseOption = lazy.Regexp(`(?:^|\s)--database[=\s]+["']?([^\s"';]+)|jdbc:hive2://[^/\s]*/([^\s"';?#]+)`)
 	startOption    = lazy.Regexp(`(?:^|\s)-i\s+(\S+)`)
-	choosesInCode  = lazy.Regexp(`(?i)["']\s*use\s+[\w.${}%\x60]*\s*["';]|setCurrentDatabase\(`)
 	positional     = lazy.Regexp(`\$\{?\d|\$\(`)
 )
 
@@ -52,27 +53,36 @@ func (s shellScript) sessionOf(arguments string, at int) (found session) {
 }
 
 // sessionOfProgram does not follow the order of a program's statements, so any USE leaves the database unknown.
-func sessionOfProgram(text []byte) session {
-	if choosesInCode().Match(text) {
+func sessionOfProgram(f *syntax.File) session {
+	if hosted.ChoosesDatabase(f) {
 		return session{database: unknownDatabase}
 	}
 	return session{}
 }
 
-// DatabaseOf returns the database in which a file of SQL starts, or "" if nothing is seen to choose one.
+// DatabaseOf returns the database in which a file's SQL starts, or "" if nothing is seen to choose one.
 func (p *Files) DatabaseOf(file string) string {
 	return remember(&p.sql.databases, file, func() string {
+		if source.LanguageOf(file) != source.SQL {
+			return p.databaseOfQueriesIn(file)
+		}
 		var databases []string
-		for _, m := range slices.Concat(p.mentionsNaming(path.Base(file)), p.mentionsNaming("")) {
-			if means, _ := p.means(m, file); means {
-				databases = append(databases, p.databaseFor(m))
-			}
+		for _, m := range p.mentionsOf(file) {
+			databases = append(databases, p.databaseFor(m))
 		}
 		if len(slices.Compact(databases)) > 1 {
 			return unknownDatabase
 		}
 		return cmp.Or(databases...)
 	})
+}
+
+// databaseOfQueriesIn does not tell a script's commands apart.
+func (p *Files) databaseOfQueriesIn(script string) string {
+	if text, _ := p.Read(script); databaseOption().Match(text) { // a file that is gone chooses nothing
+		return unknownDatabase
+	}
+	return ""
 }
 
 func (p *Files) databaseFor(m mention) string {

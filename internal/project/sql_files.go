@@ -40,12 +40,18 @@ func (p *Files) RunsElsewhere(file string) bool {
 }
 
 func (p *Files) runnersOf(file string) (bySpark, byOther bool) {
-	for _, m := range slices.Concat(p.mentionsNaming(path.Base(file)), p.mentionsNaming("")) {
-		means, isAmbiguous := p.means(m, file)
-		bySpark = bySpark || means && m.bySpark && !isAmbiguous
-		byOther = byOther || means && !m.bySpark
+	for _, m := range p.mentionsOf(file) {
+		isAmbiguous := len(p.placesMeant(m)) > 1
+		bySpark = bySpark || m.bySpark && !isAmbiguous
+		byOther = byOther || !m.bySpark
 	}
 	return bySpark, byOther
+}
+
+// mentionsOf returns those that may mean a file.
+func (p *Files) mentionsOf(file string) []mention {
+	all := slices.Concat(p.mentionsNaming(path.Base(file)), p.mentionsNaming(""))
+	return slices.DeleteFunc(all, func(m mention) bool { return !p.means(m, file) })
 }
 
 // mentionsNaming returns what the files that hold a base name run, and what the users of their constants and functions do.
@@ -80,8 +86,9 @@ func (p *Files) mentionsIn(file string, text []byte) (mentions []mention) {
 	}
 	p.eachPart(file, text, func(f *syntax.File) {
 		forSpark, forOthers := hosted.LoadedPaths(f)
+		in := sessionOfProgram(f)
 		for _, written := range forSpark {
-			mentions = append(mentions, mention{written, file, true, sessionOfProgram(text)})
+			mentions = append(mentions, mention{written, file, true, in})
 		}
 		for _, written := range append(forOthers, pathsForOtherClients(f)...) {
 			mentions = append(mentions, mentionForOther(written, file, session{}))
@@ -97,19 +104,18 @@ func (m mention) glob() (folder, pattern string, isRecursive, isGlob bool) {
 	return folder, pattern, isRecursive, strings.ContainsAny(pattern, "*?[")
 }
 
-// means reports whether a mention may mean a file, and whether it may mean one elsewhere instead.
-func (p *Files) means(m mention, file string) (means, isAmbiguous bool) {
+// means reports whether a mention may mean a file.
+func (p *Files) means(m mention, file string) bool {
 	_, pattern, isRecursive, isGlob := m.glob()
 	if matches, _ := path.Match(pattern, path.Base(file)); !matches {
-		return false, false
+		return false
 	}
-	places := p.placesMeant(m)
-	return slices.ContainsFunc(places, func(place string) bool {
+	return slices.ContainsFunc(p.placesMeant(m), func(place string) bool {
 		if !isGlob {
 			return place == file
 		}
 		return place == path.Dir(file) || isRecursive && (place == "." || strings.HasPrefix(file, place+"/"))
-	}), len(places) > 1
+	})
 }
 
 // filesMeant returns all files that a mention may mean.
@@ -117,10 +123,7 @@ func (p *Files) filesMeant(m mention) []string {
 	if _, _, _, isGlob := m.glob(); !isGlob {
 		return p.placesMeant(m)
 	}
-	return slices.DeleteFunc(p.with(keyOf(isInFolder, "")), func(file string) bool {
-		means, _ := p.means(m, file)
-		return !means
-	})
+	return slices.DeleteFunc(p.with(keyOf(isInFolder, "")), func(file string) bool { return !p.means(m, file) })
 }
 
 // placesMeant returns the files that a path may mean, or the folders that a glob may.

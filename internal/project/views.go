@@ -5,11 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"sparklift/internal/lazy"
 	"sparklift/internal/search"
 	"sparklift/internal/source"
 )
 
-// ViewReaders returns the other files that may read a view which a file makes. A model of dbt counts as a view.
+// ViewReaders returns the other files that may read a view which a file makes.
+// A model of dbt counts as a view, and so does a query that a program loads to go on with its rows.
 func (p *Files) ViewReaders(path string) []string {
 	return remember(&p.sql.viewReaders, path, func() (readers []string) {
 		for _, view := range p.viewsMadeBy(path) {
@@ -19,8 +21,25 @@ func (p *Files) ViewReaders(path string) []string {
 				}
 			}
 		}
-		return readers
+		return append(readers, p.programsTakingRowsOf(path)...)
 	})
+}
+
+var (
+	fillsTable   = lazy.Regexp(`(?i)\b(?:insert|create|merge)\s`)
+	combinesRows = lazy.Regexp(`Temp(?:View|Table)\(|\.(?:join|union\w*|intersect\w*|except\w*|subtract)\(`)
+)
+
+func (p *Files) programsTakingRowsOf(path string) (programs []string) {
+	if text, _ := p.Read(path); source.LanguageOf(path) != source.SQL || fillsTable().Match(text) { // a file that is gone has no rows
+		return nil
+	}
+	for _, m := range p.mentionsOf(path) {
+		if text, _ := p.Read(m.from); m.bySpark && combinesRows().Match(text) { // it was read a moment ago
+			programs = append(programs, m.from)
+		}
+	}
+	return programs
 }
 
 // ViewSources returns the files among whose ViewReaders a file is.
@@ -33,6 +52,11 @@ func (p *Files) ViewSources(path string) []string {
 				candidates = slices.Concat(candidates, p.with(keyOf(changesTable, name)), p.with(keyOf(isModel, name)))
 			}
 		})
+		if combinesRows().Match(text) {
+			for _, m := range p.mentionsBy(path) {
+				candidates = append(candidates, p.filesMeant(m)...)
+			}
+		}
 		slices.Sort(candidates)
 		return slices.DeleteFunc(slices.Compact(candidates), func(other string) bool { return !slices.Contains(p.ViewReaders(other), path) })
 	})

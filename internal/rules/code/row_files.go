@@ -19,9 +19,10 @@ func (r *rowFlow) noteOutput(write *syntax.Node) {
 	for link := write; link != nil; link = link.Applied().Selected() {
 		call := link.CallOf()
 		var named *syntax.Node
-		if link.Name == "format" {
+		switch link.Name {
+		case "format":
 			named = call.Arg(0, "source")
-		} else if link.Name == "save" {
+		case "save":
 			named = call.Arg(1, "format")
 		}
 		if named != nil {

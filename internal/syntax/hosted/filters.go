@@ -18,9 +18,18 @@ const (
 	filteringCalls = "filter filterNot withFilter collect listFiles newDirectoryStream takeWhile dropWhile"
 )
 
-// namesSeveralFiles reports whether a condition could choose among some values.
-func namesSeveralFiles(values []spelled) bool {
-	return len(values) > 1 || len(values) == 1 && strings.ContainsAny(values[0].text, "*?")
+// maySkipSome reports whether an expression may leave out some of the files that its values name.
+func (s *speller) maySkipSome(n *syntax.Node, values []spelled) bool {
+	isGlob := strings.ContainsAny(values[0].text, "*?")
+	switch definition := s.DefinitionOf(n); {
+	case len(values) == 1 && !isGlob:
+		return false
+	case n.Is(syntax.Index):
+		return !values[0].isContent && (isGlob || n.Arg(0, "").IsForm(form.Slice))
+	case definition.Is(syntax.Var):
+		return isChosenAmong(definition)
+	}
+	return filters(n)
 }
 
 // isChosenAmong reports whether a condition that may skip a file of SQL looks at a variable, or at one that is made from it.
@@ -30,7 +39,8 @@ func isChosenAmong(variable *syntax.Node) bool {
 	for i := 0; i < min(len(made), maxVariables); i++ {
 		for _, use := range variable.File().Uses(made[i]) {
 			condition, taker := takerOf(use)
-			if condition != nil && !isHarmless(condition, made) {
+			losesMember := use.Selected() != nil && syntax.IsOneOf(use.Selected().Name, "remove removeIf discard pop")
+			if losesMember || condition != nil && !isHarmless(condition, made) {
 				return true
 			}
 			if taker != nil && !slices.Contains(made, taker) {
@@ -58,12 +68,11 @@ func takerOf(use *syntax.Node) (condition, variable *syntax.Node) {
 
 func isConditionOf(parent, n *syntax.Node) bool {
 	switch parent.Form {
-	case form.IfStatement, form.IfExpression, form.IfClause, form.Guard, form.TernaryExpression:
+	case form.IfStatement, form.IfExpression, form.IfClause, form.Guard, form.TernaryExpression,
+		form.MatchExpression, form.MatchStatement, form.SwitchExpression:
 		return parent.Body[0] == n
 	case form.ConditionalExpression:
 		return len(parent.Body) > 1 && parent.Body[1] == n
-	case form.MatchExpression, form.MatchStatement, form.SwitchExpression:
-		return parent.Body[0] == n
 	}
 	isElif := parent.Parent.IsForm(form.IfStatement) && parent.Form == 0 && len(parent.Body) == 2
 	return isElif && parent.Body[0] == n
@@ -98,14 +107,9 @@ func filters(call *syntax.Node) bool {
 		return false
 	}
 	predicate := call.Arg(0, "")
-	switch call.Target.Name {
-	case "newDirectoryStream":
+	if call.Target.Name == "newDirectoryStream" {
 		predicate = call.Arg(1, "")
-		fallthrough
-	case "collect": // Java's takes a collector
-		if predicate.Is(syntax.Call) || predicate.Is(syntax.String) {
-			return false
-		}
 	}
-	return predicate != nil && !isHarmless(predicate, nil)
+	isCollector := call.Target.Name == "collect" && predicate.Is(syntax.Call)
+	return predicate != nil && !predicate.Is(syntax.String) && !isCollector && !isHarmless(predicate, nil)
 }

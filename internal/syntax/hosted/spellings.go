@@ -89,6 +89,7 @@ func (s *speller) spell(n *syntax.Node, in *invocation) []spelled {
 	if len(values) == 0 || len(values) > maxSpellings {
 		return unknown(n)
 	}
+	s.metFilter = s.metFilter || s.watchesFilters && s.maySkipSome(n.Bare(), values)
 	return values
 }
 
@@ -129,13 +130,9 @@ func (s *speller) spellBare(n *syntax.Node, in *invocation) []spelled {
 	case definition.Is(syntax.Func):
 		return s.spellAll(returnedBy(definition), invoke(definition, n, in))
 	case definition.Is(syntax.Var) && !n.Is(syntax.Call):
-		values := s.spellVariable(definition, n, in)
-		s.metFilter = s.metFilter || s.watchesFilters && namesSeveralFiles(values) && isChosenAmong(definition)
-		return values
+		return s.spellVariable(definition, n, in)
 	case n.Is(syntax.Call), n.Is(syntax.New), n.Is(syntax.Select):
-		values := s.spellLibraryCall(n, in)
-		s.metFilter = s.metFilter || s.watchesFilters && namesSeveralFiles(values) && filters(n)
-		return values
+		return s.spellLibraryCall(n, in)
 	}
 	return nil
 }

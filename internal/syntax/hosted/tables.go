@@ -20,7 +20,10 @@ type Project interface {
 
 // The methods that give a name to a DataFrame's rows, and with it columns that no DDL shows.
 var (
-	ViewMakers  = []string{"createOrReplaceTempView", "createTempView", "registerTempTable", "registerDataFrameAsTable"}
+	ViewMakers = []string{
+		"createOrReplaceTempView", "createTempView", "registerTempTable", "registerDataFrameAsTable",
+		"createOrReplaceGlobalTempView", "createGlobalTempView",
+	}
 	TableMakers = []string{"saveAsTable", "toTable", "writeTo", "createTable", "createExternalTable"}
 )
 
@@ -194,6 +197,9 @@ func sessionOf(f *syntax.File) session {
 		return s
 	})
 }
+
+// ChoosesDatabase reports whether a program has a USE, or a call to that effect.
+func ChoosesDatabase(f *syntax.File) bool { return len(databasesUsed(f)) > 0 }
 
 func databasesUsed(f *syntax.File) (databases []string) {
 	names := newSpeller(f, nil)
