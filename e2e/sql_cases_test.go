@@ -110,11 +110,20 @@ func sqlHosts() []host {
 // liftSQL runs the real command on a folder of cases, and returns each one's findings and text afterwards.
 func liftSQL(t *testing.T, cases []sqlCase, h host, args ...string) (findings [][]lint.Finding, texts []string) {
 	findings, texts = make([][]lint.Finding, len(cases)), make([]string, len(cases))
-	byTarget := map[[2]string][]int{}
-	for i, c := range cases {
-		byTarget[[2]string{c.From, c.To}] = append(byTarget[[2]string{c.From, c.To}], i)
+	// A case that makes a view is a project of its own, or it would be one job with those that read a view of that name.
+	type folder struct {
+		from, to string
+		owner    int
 	}
-	for versions, indexes := range byTarget {
+	byFolder := map[folder][]int{}
+	for i, c := range cases {
+		in := folder{c.From, c.To, -1}
+		if strings.Contains(strings.ToUpper(c.SQL), " VIEW ") {
+			in.owner = i
+		}
+		byFolder[in] = append(byFolder[in], i)
+	}
+	for in, indexes := range byFolder {
 		dir := t.TempDir()
 		if err := os.WriteFile(filepath.Join(dir, "sparklift.toml"), []byte("[check]\nspark_sql = [\"*\"]\n"), 0o666); err != nil {
 			t.Fatal(err)
@@ -128,7 +137,7 @@ func liftSQL(t *testing.T, cases []sqlCase, h host, args ...string) (findings []
 			Findings []lint.Finding
 			Problems []lint.Problem
 		}
-		cmd := exec.Command("sparklift", slices.Concat(args, []string{"--format", "json", "--from", versions[0], "--to", versions[1]})...)
+		cmd := exec.Command("sparklift", slices.Concat(args, []string{"--format", "json", "--from", in.from, "--to", in.to})...)
 		var out bytes.Buffer
 		cmd.Dir, cmd.Stdout = dir, &out
 		if _ = cmd.Run(); json.Unmarshal(out.Bytes(), &result) != nil || len(result.Problems) > 0 {
