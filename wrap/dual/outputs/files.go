@@ -86,7 +86,7 @@ func decompress(name string, packed []byte) (content []byte, isWhole bool) {
 // planText leaves a table to the comparison of rows, unless it differs only by noise.
 func (c *comparison) planText(name string, old, candidate []byte) (isJudged bool) {
 	if !utf8.Valid(old) || !utf8.Valid(candidate) {
-		return false
+		return c.planPickles(name, old, candidate)
 	}
 	isTable := holdsRows(name, old)
 	isProse := !isTable && (c.old.Journal.OwnFiles[name] || c.members[name])
