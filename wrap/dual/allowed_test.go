@@ -45,6 +45,14 @@ func TestAllowedHostIsOnlyReadAndEachUseIsRecorded(t *testing.T) {
 			t.Errorf("the record has %q", uses)
 		}
 	})
+	t.Run("aiohttp", func(t *testing.T) {
+		testenv.Full(t)
+		// Only with trust does its encrypted stream pass, so its own guard alone stops a write.
+		cfg := configure(t, "3.5", "4.1", fmt.Sprintf("allow = [%q]", journal.TrustPrefix+host))
+		cfg.Spark.Old.Python = pythonWithGoogleClients(t)
+		_, log := runIsolated(t, cfg, "--master", "local[1]", fixture("allow/aiohttp_calls.py"), server.URL)
+		requireEndings(t, log, []string{"get"}, []string{"post", "delete_after_get"})
+	})
 	t.Run("trusted", func(t *testing.T) {
 		testenv.Full(t)
 		uses, _ := attempt(t, "3.5", journal.TrustPrefix+host, "other_protocol jvm_socket plain_put", "post")

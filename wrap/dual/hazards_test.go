@@ -202,10 +202,14 @@ func TestClientsAreRefusedAtTheCall(t *testing.T) {
 	}
 }
 
+func pythonWithGoogleClients(t *testing.T) string {
+	return testenv.PythonWith(t, "google-clients", "gcsfs", "grpcio", "pyopenssl")
+}
+
 func TestGooglesClientsLoadAndAreRefusedAtTheCall(t *testing.T) {
 	testenv.Full(t)
 	cfg := configure(t, "3.5", "4.1", "")
-	cfg.Spark.Old.Python = testenv.PythonWith(t, "google-clients", "gcsfs", "grpcio", "pyopenssl")
+	cfg.Spark.Old.Python = pythonWithGoogleClients(t)
 	_, log := runIsolated(t, cfg, "--master", "local[1]", fixture("jobs/google_clients.py"))
 	requireEndings(t, log, []string{"imports"}, strings.Fields("aiohttp grpc grpc_aio pyopenssl pyopenssl_zipped cffi cffi_compiled"))
 }
@@ -241,7 +245,7 @@ func TestPythonsFilesAreCompared(t *testing.T) {
 	check(os.WriteFile(dir+"/access.log", []byte("GET /\n"), 0o600))
 	guardFolder(t, dir)
 	record := expect(t, compare.Different, configure(t, "2.4", "3.5", ""), "--master", "local[1]", fixture("jobs/own_files.py"), dir)
-	requireNamedVerdicts(t, record.Outputs, 11)
+	requireNamedVerdicts(t, record.Outputs, 13)
 }
 
 func TestLinksAreStagedAndNeverFollowed(t *testing.T) {
