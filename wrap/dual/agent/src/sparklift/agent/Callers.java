@@ -5,20 +5,23 @@ import java.util.List;
 
 /** Tells the guards whose code is asking. */
 final class Callers {
-  private static final String[] GUARDS = {
-    "sparklift.agent.Callers", "sparklift.agent.Sandbox", "sparklift.agent.Pods", "sparklift.agent.Jdk", "sparklift.agent.boot."
-  };
+  private static final String AGENT = "sparklift.agent.";
 
   private Callers() {}
 
-  /** The stack from its innermost frame, without those of the guards themselves. */
+  /** The stack from its innermost frame. */
   static List<StackTraceElement> frames() {
-    StackTraceElement[] stack = new Throwable().getStackTrace();
+    return Arrays.asList(new Throwable().getStackTrace());
+  }
+
+  /** The stack from the patched method that has called the agent. */
+  static List<StackTraceElement> fromGuarded() {
+    List<StackTraceElement> stack = frames();
     int first = 0;
-    while (first < stack.length && startsWithAny(stack[first].getClassName(), GUARDS)) {
+    while (first < stack.size() && stack.get(first).getClassName().startsWith(AGENT)) {
       first++;
     }
-    return Arrays.asList(stack).subList(first, stack.length);
+    return stack.subList(first, stack.size());
   }
 
   static boolean include(String... classPrefixes) {
@@ -46,7 +49,7 @@ final class Callers {
 
   /** The innermost class that is not the JDK's, or "". */
   static String nearest() {
-    for (StackTraceElement frame : frames()) {
+    for (StackTraceElement frame : fromGuarded()) {
       if (!isJdk(frame.getClassName())) {
         return frame.getClassName();
       }

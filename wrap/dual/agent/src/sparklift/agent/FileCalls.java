@@ -33,8 +33,10 @@ final class FileCalls extends MethodVisitor {
     "org/apache/spark/", "org/apache/hadoop/", "org/apache/hive/", "org/apache/derby/", "org/datanucleus/", "org/apache/commons/", "scala/"
   };
 
-  /** Jobs delete and list folders through these. */
-  private static final String SCALA_PATHS = "scala/reflect/io/(Path|Directory)\\b.*";
+  private static final Mention[] MENTIONS = {
+    new Mention("java/io/File"), new Mention("java/io/Print"), new Mention("java/nio/file/Files"), new Mention("scala/io/Source"),
+    new Mention("logging/FileHandler")
+  };
 
   private static final String REPLACED_OWNERS = "java/io/File|java/nio/file/Files|org/apache/commons/io/FileUtils";
 
@@ -62,11 +64,19 @@ final class FileCalls extends MethodVisitor {
     };
   }
 
-  /** Whether a class is the job's, and may make such a call. */
-  static boolean areIn(ClassLoader loader, String className, String classFile) {
-    boolean mentionsFiles = classFile.contains("java/io/File") || classFile.contains("java/io/Print")
-        || classFile.contains("java/nio/file/Files") || classFile.contains("scala/io/Source") || classFile.contains("logging/FileHandler");
-    return mentionsFiles && (isJobs(loader, className) || className.matches(SCALA_PATHS));
+  /** Whether a class may make such a call. */
+  static boolean areIn(byte[] classFile) {
+    for (Mention mention : MENTIONS) {
+      if (mention.isIn(classFile)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Jobs delete and list folders through these. */
+  static boolean isScalasPath(String className) {
+    return className.startsWith("scala/reflect/io/") && className.matches(".*/(Path|Directory)\\b.*");
   }
 
   static boolean isJobs(ClassLoader loader, String className) {

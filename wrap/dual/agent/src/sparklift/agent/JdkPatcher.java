@@ -83,8 +83,9 @@ final class JdkPatcher implements ClassFileTransformer {
       return null;
     }
     try {
-      ClassWriter writer = new ClassWriter(0);
-      new ClassReader(bytes).accept(new GuardedClass(writer, redefined.getName()), 0);
+      ClassReader reader = new ClassReader(bytes);
+      ClassWriter writer = new ClassWriter(reader, 0); // it keeps the constants in place, which spares the JVM a slow merge
+      reader.accept(new GuardedClass(writer, redefined.getName()), 0);
       return writer.toByteArray();
     } catch (Throwable trouble) {
       failure = trouble; // the JVM would swallow it

@@ -30,8 +30,8 @@ final class Patch {
   /** Whether it is only for the job's own classes. */
   boolean isForJob;
 
-  /** What the class file must hold, besides its name. */
-  String mention = "";
+  /** What the class file must hold, besides its name, or null. */
+  private Mention mention;
 
   Patch(When when, String owner, String method, String hook) {
     this.when = when;
@@ -42,14 +42,23 @@ final class Patch {
   }
 
   void onlyIfMentions(String text) {
-    mention = text;
+    mention = new Mention(text);
     required = false;
   }
 
+  boolean hasWildcard() {
+    return owner.contains("*");
+  }
+
   boolean appliesTo(String className) {
-    if (owner.startsWith("*")) {
-      return className.endsWith(owner.substring(1));
+    int length = owner.length() - 1;
+    if (owner.charAt(0) == '*') {
+      return className.regionMatches(className.length() - length, owner, 1, length);
     }
-    return owner.endsWith("*") ? className.regionMatches(0, owner, 0, owner.length() - 1) : className.equals(owner);
+    return owner.charAt(length) == '*' ? className.regionMatches(0, owner, 0, length) : className.equals(owner);
+  }
+
+  boolean isMentionedIn(byte[] classFile) {
+    return mention == null || mention.isIn(classFile);
   }
 }

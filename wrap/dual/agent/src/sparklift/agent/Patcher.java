@@ -2,7 +2,6 @@ package sparklift.agent;
 
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.reflect.Field;
-import java.nio.charset.StandardCharsets;
 import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -21,8 +20,20 @@ final class Patcher implements ClassFileTransformer {
 
   private final List<Patch> patches;
 
+  /** The classes that a patch names in full. Every other class can have only those with a wildcard. */
+  private final Set<String> owners = new HashSet<>();
+
+  private final List<Patch> withWildcard = new ArrayList<>();
+
   Patcher(List<Patch> patches) {
     this.patches = patches;
+    for (Patch patch : patches) {
+      if (patch.hasWildcard()) {
+        withWildcard.add(patch);
+      } else {
+        owners.add(patch.owner);
+      }
+    }
   }
 
   @Override
@@ -32,8 +43,9 @@ final class Patcher implements ClassFileTransformer {
     }
     try {
       List<Patch> wanted = new ArrayList<>();
-      for (Patch patch : patches) {
-        if (patch.appliesTo(name)) {
+      boolean isJobs = Options.isolated && FileCalls.isJobs(loader, name);
+      for (Patch patch : owners.contains(name) ? patches : withWildcard) {
+        if (patch.appliesTo(name) && (isJobs || !patch.isForJob) && patch.isMentionedIn(bytes)) {
           wanted.add(patch);
         }
       }
@@ -41,10 +53,8 @@ final class Patcher implements ClassFileTransformer {
         // A hook that the class cannot see would break production.
         return wanted.isEmpty() || !descendsFromOurs(loader) ? null : rewrite(name, bytes, wanted, false);
       }
-      String classFile = new String(bytes, StandardCharsets.ISO_8859_1);
-      wanted.removeIf(patch -> !classFile.contains(patch.mention));
-      wanted.removeIf(patch -> patch.isForJob && !(FileCalls.isJobs(loader, name) && descendsFromOurs(loader)));
-      boolean turnsPaths = FileCalls.areIn(loader, name, classFile) && descendsFromOurs(loader);
+      wanted.removeIf(patch -> patch.isForJob && !descendsFromOurs(loader));
+      boolean turnsPaths = (isJobs || FileCalls.isScalasPath(name)) && FileCalls.areIn(bytes) && descendsFromOurs(loader);
       return wanted.isEmpty() && !turnsPaths && !name.equals(Patches.TASK) ? null : rewrite(name, bytes, wanted, turnsPaths);
     } catch (Throwable trouble) {
       Agent.giveUp("the agent could not patch " + name + ": " + trouble); // or the JVM would load it as it is
@@ -54,10 +64,6 @@ final class Patcher implements ClassFileTransformer {
 
   /** Another agent may have started before this one. */
   void requireNoneMissed(Class<?>[] loaded) {
-    Set<String> owners = new HashSet<>();
-    for (Patch patch : patches) {
-      owners.add(patch.owner);
-    }
     for (Class<?> type : loaded) {
       if (type.getClassLoader() != null && owners.contains(type.getName().replace('.', '/'))) {
         throw new IllegalStateException(type.getName() + " was loaded too early to be patched");

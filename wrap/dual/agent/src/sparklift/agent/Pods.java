@@ -51,7 +51,7 @@ public final class Pods {
       return false;
     }
     int apiPort = apiServer.getPort() >= 0 ? apiServer.getPort() : apiServer.getScheme().equals("http") ? 80 : 443;
-    boolean isOnOwnThread = Callers.frames().stream().map(StackTraceElement::getClassName)
+    boolean isOnOwnThread = Callers.fromGuarded().stream().map(StackTraceElement::getClassName)
         .allMatch(name -> Callers.isJdk(name) || Callers.startsWithAny(name, TRANSPORTS));
     return Callers.include(SCHEDULER) || isOnOwnThread && (port == DNS_PORT || Sandbox.namesAddress(apiServer.getHost() + ":" + apiPort, host, port));
   }

@@ -100,7 +100,8 @@ public final class Processes {
       Path folder = Files.createTempDirectory(Scratch.dir().toPath(), "guard");
       for (String module : new String[] {
         "sparklift_guard.py", "sparklift_overlay.py", "sparklift_commands.py", "sparklift_boto.py", "sparklift_http.py",
-        "sparklift_start.py", "sparklift_python2.py", "sparklift_backport.py", "sparklift_sites.py", "sparklift_arrow.py"
+        "sparklift_start.py", "sparklift_python2.py", "sparklift_backport.py", "sparklift_sites.py", "sparklift_arrow.py",
+        "sparklift_sqlite.py"
       }) {
         try (InputStream source = Processes.class.getResourceAsStream(module)) {
           Files.copy(source, folder.resolve(module));

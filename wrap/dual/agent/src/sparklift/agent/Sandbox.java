@@ -69,7 +69,7 @@ public final class Sandbox {
   }
 
   static void checkLink(String library) {
-    for (StackTraceElement frame : Callers.frames()) {
+    for (StackTraceElement frame : Callers.fromGuarded()) {
       String loader = frame.getClassName();
       if (!loader.matches("java\\.lang\\.(Runtime|System|reflect\\..*)|.*\\.reflect\\..*Accessor.*")) {
         boolean isJdks = Callers.isJdk(loader) && !loader.startsWith("com.sun.jna.");

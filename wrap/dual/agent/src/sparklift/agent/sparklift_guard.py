@@ -25,8 +25,9 @@ import sparklift_arrow
 import sparklift_boto
 import sparklift_commands
 import sparklift_sites
-from sparklift_http import Requests
+from sparklift_http import IS_WORKER, Requests
 from sparklift_overlay import WRITE_FLAGS, Overlay, real_files
+from sparklift_sqlite import Databases, split_uri
 
 JOURNAL = os.open(os.environ["SPARKLIFT_JOURNAL"], os.O_WRONLY | os.O_APPEND)
 WRITABLE = os.environ["SPARKLIFT_WRITABLE"].split("\n")
@@ -200,10 +201,9 @@ def check_library(path: Any, *_: Any) -> None:
     journal_use("unseen", admit(lambda name: called_through([name]), action), action)
 
 
-def check_database(database: Any, *_: Any, **__: Any) -> None:
-    name = os.fsdecode(database)
+def check_database(name: str) -> None:
     if name.startswith("file:"):
-        name = name[len("file:") :].partition("?")[0]
+        name, _ = split_uri(name)
     if name not in ("", ":memory:"):
         check_write(name)
 
@@ -425,7 +425,7 @@ def guard_ctypes() -> None:
     guard(_ctypes, "dlopen", check_library)
 
 
-def guard_sqlite() -> None:
+def guard_sqlite(overlay: Overlay) -> None:
     try:
         import _sqlite3
     except ImportError:
@@ -436,10 +436,15 @@ def guard_sqlite() -> None:
             check_database("/a computed name" if database is None else database)
         return _sqlite3.SQLITE_OK
 
+    databases = Databases(overlay, _sqlite3.Connection)
+
     class Connection(_sqlite3.Connection):
-        def __init__(self, *args: Any, **kwargs: Any) -> None:
-            check_database(*args, **kwargs)
-            super().__init__(*args, **kwargs)
+        def __init__(self, database: Any, *args: Any, **kwargs: Any) -> None:
+            name = os.fsdecode(database)
+            if not IS_WORKER and (kwargs.get("uri") or not name.startswith("file:")):
+                name = databases.turn(name)
+            check_database(name)
+            super().__init__(name, *args, **kwargs)
             self.set_authorizer(authorize)
 
     GUARDED[id(_sqlite3.Connection)] = Connection
@@ -494,19 +499,23 @@ def install() -> None:
     if ALLOWED:
         guard_allowed_connections()
     stage_clients()
-    guard_sqlite()
+    overlay = make_overlay()
+    guard_sqlite(overlay)
     guard_ctypes()
     if sys.version_info >= (3, 8):
         sys.addaudithook(audit)
     else:
         setattr(io, "FileIO", GuardedFileIO)  # noqa: B010
     replace_functions(GUARDED)
-    install_overlay()
+    install_overlay(overlay)
 
 
-def install_overlay() -> None:
+def make_overlay() -> Overlay:
     allowed_folders = [form(name) for name, _ in ALLOWED if os.path.isabs(name) for form in (os.path.abspath, os.path.realpath)]
-    overlay = Overlay(WRITABLE + allowed_folders, journal, lambda: called_through(["logging"]))
+    return Overlay(WRITABLE + allowed_folders, journal, lambda: called_through(["logging"]))
+
+
+def install_overlay(overlay: Overlay) -> None:
     guard_native_modules(overlay)
     replace_functions(overlay.functions(), spared=("posix", "_io"))  # imports use these, and keep their speed
     # A folder's descriptor would show production's entries.

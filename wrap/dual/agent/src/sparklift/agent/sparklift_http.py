@@ -11,6 +11,7 @@ import sys
 import urllib.parse
 from typing import Any, Callable, Dict, NoReturn, Set
 
+IS_WORKER = "PYTHON_WORKER_FACTORY_SECRET" in os.environ
 READING = ("GET", "HEAD", "CONNECT")
 LONGEST_TEXT = 1 << 20
 SECRET = r"auth|cookie|token|secret|passw|pwd|credential|signature|session|api[-_]?key|access[-_]?key|private[-_]?key|routing[-_]?key"
@@ -90,7 +91,7 @@ class Requests:
         compared = sorted(name + ": " + value for name, value in named.items() if not UNCOMPARED_HEADERS.search(name))
         text = "\n".join([hide(urllib.parse.unquote(path)), hide("\n".join([kind, *compared])), text_of(content)])
         self.written.add(target)
-        self.journal("request", target, method.upper(), text, "task" if "PYTHON_WORKER_FACTORY_SECRET" in os.environ else "driver")
+        self.journal("request", target, method.upper(), text, "task" if IS_WORKER else "driver")
         return Unanswered(lambda: self.refuse("reading the answer to an HTTP {} to {}, which was not sent".format(method, target)))
 
     def enter_http_client(self, module: Any) -> None:

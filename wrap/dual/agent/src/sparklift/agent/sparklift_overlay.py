@@ -178,8 +178,8 @@ class Overlay:
             return False
         return self.is_own_link(name) or os.path.islink(self.locate(name)) and not os.path.lexists(self.staged(name))
 
-    def staged(self, name: str) -> str:
-        return self.staging + "/files/file/on-" + name
+    def staged(self, name: str, scheme: str = "file") -> str:
+        return self.staging + "/files/" + scheme + "/on-" + name
 
     def is_inherited(self, name: str) -> bool:
         if not os.path.lexists(name):
