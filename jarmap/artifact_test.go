@@ -38,6 +38,10 @@ func TestMapArtifact(t *testing.T) {
 		{"org.json4s:json4s-jackson_2.11:3.5.3", "3.5", "org.json4s:json4s-jackson_2.12:3.7.0-M11"},
 		{"org.rogach:scallop_2.11:4.0.1", "3.5", "org.rogach:scallop_2.12:4.0.1"},
 		{"org.scalatest:scalatest_2.11:2.2.6", "3.5", "org.scalatest:scalatest_2.12:3.0.8"},
+		{"com.google.cloud.spark:spark-2.4-bigquery:0.30.0", "3.3", "com.google.cloud.spark:spark-3.3-bigquery:0.30.0"},
+		{"com.google.cloud.spark:spark-bigquery_2.11:0.17.0", "4.1", "com.google.cloud.spark:spark-4.1-bigquery:0.45.0"},
+		{"io.github.vincenzobaz:spark-scala3-udf_3:0.2.6", "4.1", "io.github.vincenzobaz:spark4-scala3-udf_3:0.3.0"},
+		{"io.github.vincenzobaz:spark-scala3-encoders_3:0.2.6", "3.5", "fits"},
 		{"com.example:private_2.11:1.0", "3.5", "unlisted"},
 		{"com.sparkjava:spark-core:2.4", "3.5", "unlisted"},
 	} {

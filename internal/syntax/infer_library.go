@@ -22,7 +22,9 @@ const (
 	// sameElements give a collection of the receiver's elements.
 	sameElements = "filter filterNot withFilter find take drop tail init reverse sorted sortBy sortWith distinct slice takeWhile dropWhile " +
 		"toList toSeq toArray toVector toIterator toSet iterator par view headOption lastOption stream subList asScala asJava"
-	oneElement = "head last get apply getOrElse reduce reduceLeft next maxBy minBy orNull pop"
+	// otherElements give a collection of something else.
+	otherElements = "flatMap flatten zip zipWithIndex grouped sliding"
+	oneElement    = "head last get apply getOrElse reduce reduceLeft next maxBy minBy orNull pop"
 )
 
 // IsOneOf reports whether word is among words, which single blanks separate.
@@ -124,9 +126,17 @@ func (f *File) typeOfCollectionMember(owner Type, name string, ref *Node) Type {
 	case name == "map" && call != nil && len(call.Args) == 1 && f.Language == source.Scala && (isCollection(owner) || !owner.Known()):
 		// Whatever the receiver is, its elements are now what the function gives.
 		return Type{Name: cmp.Or(owner.Name, collection), Args: []Type{{resultOf: call.Args[0]}}, Guessed: owner.Guessed && owner.Known()}
-	case name == "toMap" && f.Language == source.Scala, name == "groupBy" && isCollection(owner):
+	case name == "toMap" && f.Language == source.Scala:
 		return Type{Name: "scala.Map"}
+	case name == "groupBy" && isCollection(owner):
+		return Type{Name: "scala.Map", Args: []Type{{}, owner}}
+	case owner.Name == "scala.Map" && IsOneOf(name, "filter filterNot filterKeys updated"):
+		return owner.instance()
+	case owner.Name == "scala.Map" && IsOneOf(name, "mapValues transform"):
+		return Type{Name: owner.Name, Guessed: owner.Guessed}
 	case !isCollection(owner):
+	case IsOneOf(name, otherElements) && f.Language == source.Scala:
+		return Type{Name: collection, Guessed: owner.Guessed}
 	case IsOneOf(name, oneElement):
 		return elementOf(owner)
 	case IsOneOf(name, sameElements):

@@ -248,6 +248,8 @@ func (f *File) parameterOfFunction(function *Node, n int) Type {
 		return Type{Name: "pyspark.rdd.RDD", Guessed: true}
 	case f.Language == source.Python && n == 0 && (name == "foreachBatch" || name == "transform" && owner.Is("Dataset")):
 		return f.sparkType("Dataset").guessedIf(!owner.Known() || owner.Guessed)
+	case name == "mapValues" && owner.Name == "scala.Map":
+		return owner.Arg(1).guessedIf(owner.Guessed)
 	case IsOneOf(name, elementFunctions) && (n == 0 || strings.HasPrefix(name, "reduce")):
 		return elementOf(owner)
 	}

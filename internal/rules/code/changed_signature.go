@@ -279,32 +279,7 @@ func checkJVMConstructors(p *lint.Pass) {
 				Remedy: "Use spark._jsparkSession.sqlContext().",
 			})
 		case call.Is(syntax.New) && p.File.TypeOf(ref).Is("Column") && isExpression(p, call.Args[0]):
-			p.Report(lint.Finding{
-				Span: ref.NameSpan, Message: "a Column is not made from an Expression since Spark 4.0",
-				Remedy: "From org.apache.spark.sql.classic, use ExpressionUtils.column(expression) in Java or inside Spark's packages, " +
-					"and else ClassicConversions.ColumnConstructorExt(null)(expression).",
-				Fix: columnFix(p, call),
-			})
+			reportColumnOfExpression(p, call)
 		}
 	}
-}
-
-// columnFix uses what Spark offers for that. Outside its packages Scala cannot name the Column companion that the
-// conversion is meant for, but the conversion never looks at it.
-func columnFix(p *lint.Pass, creation *syntax.Node) *lint.Fix {
-	if creation.Value != nil {
-		return nil
-	}
-	factory, member := sqlPackage+"classic.ExpressionUtils", ".column"
-	if p.Language == source.Scala && !isInsider(p.Text) {
-		factory, member = sqlPackage+"classic.ClassicConversions", ".ColumnConstructorExt(null)"
-	}
-	name, edits := p.File.Spell(factory, creation)
-	constructor := edit.Span{Start: creation.Start, End: creation.Target.End}
-	return fixes.From(p, spark.V(4, 0), append(edits, edit.Replace(constructor, name+member))...)
-}
-
-func isExpression(p *lint.Pass, n *syntax.Node) bool {
-	return n.Callee().Name == "expr" && n.Callee().Is(syntax.Select) && p.File.TypeOf(n.Callee().Target).Is("Column") ||
-		strings.HasPrefix(p.File.TypeOf(n).Name, sqlPackage+"catalyst.")
 }

@@ -21,11 +21,15 @@ var objectText = &lint.Rule{
 		"Text that is only printed is not reported.\n\n" +
 		"The type of `lit(None)` is called `void` since 3.2, not `null`. The array in a `Row` prints as `ArraySeq(...)` since 4.0, " +
 		"not as `WrappedArray(...)`.\n\n" +
-		"`show` prints a struct or a map in braces since 3.1, and `NULL` for `null` since 3.5. It is a note where code captures that table.",
+		"`show` prints a struct or a map in braces since 3.1, and `NULL` for `null` since 3.5. It is a note where code captures that table.\n\n" +
+		"Since 3.2, a column that is built from Catalyst's `LambdaFunction` no longer has its variables' names in its own name.",
 	Words: func(m spark.Migration, language source.Language) (words []string) {
 		if language == source.Python && m.Changes(spark.V(3, 3)) {
 			words = append(words, "str dataType", "repr dataType", "str pyspark.sql.types", "repr pyspark.sql.types", "str .schema pyspark")
 			words = append(words, "dataType pyspark")
+		}
+		if language != source.Python && m.Changes(spark.V(3, 2)) {
+			words = append(words, "LambdaFunction catalyst")
 		}
 		if m.Changes(spark.V(4, 0)) {
 			words = append(words, "str pyspark", "repr pyspark", "toString sql", "WrappedArray spark")
@@ -44,6 +48,9 @@ var objectText = &lint.Rule{
 		}
 		checkSoughtNames(p)
 		checkCapturedTables(p)
+		if p.Changes(spark.V(3, 2)) && search.Has(p.Text, "catalyst.expressions") {
+			checkLambdaNames(p)
+		}
 		for _, ref := range p.File.Named("str", "repr", "toString") {
 			subject, text := ref.Target, ref.Applied()
 			if ref.Is(syntax.Ident) {
@@ -66,6 +73,20 @@ var objectText = &lint.Rule{
 			}
 		}
 	},
+}
+
+// checkLambdaNames reports the first lambda that a file builds by hand.
+func checkLambdaNames(p *lint.Pass) {
+	for _, ref := range p.File.Named("LambdaFunction") {
+		call := ref.CallOf()
+		if call != nil && call.Form != form.CaseClassPattern && p.File.TypeOf(ref).Class == nil {
+			p.Report(lint.Finding{
+				Span: ref.NameSpan, Message: "since Spark 3.2, a generated column name says namedlambdavariable() for each variable of a lambda",
+				Remedy: "Give such a column an alias wherever its name is read or saved.",
+			})
+			return
+		}
+	}
 }
 
 func isPrinted(text *syntax.Node) bool {
