@@ -3,8 +3,6 @@ package build
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"sparklift/build/internal/traced"
@@ -127,8 +125,9 @@ func (b *bump) moveTools() {
 	successors := map[string]string{
 		"sbt 0": "0.13.18", "sbt 1": "1.9.9", "scala-maven-plugin 3": "3.2.2", "scala-maven-plugin 4": "4.8.1", "maven-scala-plugin 2": "2.15.2",
 	}
-	if release.Java >= 17 && b.Tool == Sbt && b.readsAlikeInSbt1() {
+	if release.Java >= 17 && strings.HasPrefix(b.toolVersion("sbt"), "0.") && b.readsAlikeInSbt1() {
 		successors["sbt 0"] = successors["sbt 1"]
+		b.moveToSbt1()
 	}
 	if release.Java >= 17 && b.compilesWithZinc() {
 		successors["scala-maven-plugin 3"] = successors["scala-maven-plugin 4"]
@@ -145,11 +144,4 @@ func (b *bump) moveTools() {
 			b.move(s.name, v, successor, s.at)
 		}
 	}
-}
-
-// readsAlikeInSbt1 reports whether a build of sbt 0.13 is only settings that sbt 1 still has, with no plugin that would have to move.
-func (b *Build) readsAlikeInSbt1() bool {
-	hasOwnCode := slices.ContainsFunc(b.files, func(file *traced.File) bool { return filepath.Ext(file.Path) == ".scala" })
-	gone := []string{"addSbtPlugin", "<<=", "<+=", "<++=", "http://", "Process", "ivyScala", "settings = ", "Keys."}
-	return !hasOwnCode && !slices.ContainsFunc(gone, b.filesContain)
 }

@@ -6,6 +6,7 @@ import (
 
 	"sparklift/build/internal/script"
 	"sparklift/build/internal/traced"
+	"sparklift/internal/edit"
 	"sparklift/internal/lazy"
 	"sparklift/internal/lint"
 	"sparklift/internal/rules"
@@ -62,14 +63,15 @@ func (b *Build) droppedConfigurations() (all []droppedConfiguration) {
 
 var (
 	// notInGradle7 finds plugins that are not Gradle's own, what Gradle 7 dropped, and publishing, for which compile also meant api.
-	notInGradle7 = lazy.Regexp(`\bid\W+[\w-]+\.|plugin\W+[\w-]+\.|\bclasspath\b|\bkotlin\(|\balias\(|apply\W+from|<<|http://|` +
+	notInGradle7 = lazy.Regexp(`\bid\W+[\w-]+\.|plugin\W+[\w-]+\.|\bclasspath\b|\bkotlin\(|\balias\(|apply\W+from|<<|` +
 		`['"` + "`" + `](maven|maven-publish|java-library|findbugs|osgi)['"` + "`" + `]|uploadArchives|[cC]lassesDir\b|ScalaCompileOptions|zinc`)
-	collectedFiles = lazy.Regexp(`configurations\.(compile|runtime|runtimeClasspath)\.collect\b`)
+	// portableConfigurations are the uses of that word which name no dropped one, or only to collect its files.
+	portableConfigurations = lazy.Regexp(`configurations\.((compile|runtime|runtimeClasspath)\.collect|all)\b`)
 )
 
 // readsAlikeInGradle7 reports whether a build is one plain project that needs no more than new names for its configurations.
 func (b *Build) readsAlikeInGradle7() bool {
-	if b.Tool != Gradle || len(b.subprojects()) != 1 {
+	if b.Tool != Gradle || len(b.subprojects()) != 1 || b.needsPlainHTTP() {
 		return false
 	}
 	return !slices.ContainsFunc(b.scripts, func(s *script.Script) bool {
@@ -77,7 +79,7 @@ func (b *Build) readsAlikeInGradle7() bool {
 		if !isOwnScript || s.Outside {
 			return true
 		}
-		usesConfigurations := strings.Count(s.Text, "configurations") > len(collectedFiles().FindAllString(s.Text, -1))
+		usesConfigurations := strings.Count(s.Text, "configurations") > len(portableConfigurations().FindAllString(s.Text, -1))
 		return usesConfigurations || slices.ContainsFunc(notInGradle7().FindAllStringIndex(s.Text, -1), func(match []int) bool {
 			return !isInert(s.File, match[0])
 		})
@@ -99,9 +101,26 @@ func (b *bump) renameConfigurations() {
 	if !b.movesToGradle7() {
 		return
 	}
-	for _, dropped := range b.droppedConfigurations() {
+	b.secureRepositories()
+	all := b.droppedConfigurations()
+	for _, dropped := range all {
 		b.changes = append(b.changes, Change{"Gradle configuration", dropped.Source(), dropped.successor})
 		dropped.Replace(dropped.successor)
+	}
+	if len(all) > 0 && !b.filesContain("duplicatesStrategy") {
+		b.allowDuplicatesInJars()
+	}
+}
+
+// allowDuplicatesInJars keeps a fat jar as older Gradles made it. Gradle 7 stops at a name that two of its parts hold.
+func (b *bump) allowDuplicatesInJars() {
+	for _, s := range b.scripts {
+		s.Tokens.Walk(func(c *script.Cursor) {
+			if from := c.Here(0); from.Is("from") && from.Newline && strings.Contains(s.Place(c.Expression(c.I)...).Source(), "zipTree") {
+				s.Place(from).Replace("duplicatesStrategy = DuplicatesStrategy.INCLUDE" + edit.Newline([]byte(s.Text)) +
+					edit.IndentAt([]byte(s.Text), from.Start) + from.Text)
+			}
+		})
 	}
 }
 

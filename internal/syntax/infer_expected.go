@@ -58,19 +58,45 @@ func (f *File) expectedOfPart(n *Node) Type {
 		return partOfTuple(f.ExpectedType(parent), 1)
 	case parent.Is(Binary) && parent.Name == "+=" && parent.Value == n:
 		return elementOf(f.TypeOf(parent.Target))
-	case parent.Is(Call) && parent.Target.Is(Select) && parent.Target.Name == "map" && n.startsWithPlaceholder():
-		return itemOf(f.ExpectedType(parent))
+	case parent.Is(Call) && parent.Target.Is(Select) && IsOneOf(parent.Target.Name, "map mapValues") && n.startsWithPlaceholder():
+		return f.expectedOfResult(n)
 	case parent.Is(Lambda) && (parent.Value == n || parent.Has(Cases)):
-		if call := parent.Outer().Parent; call.Is(Call) && call.Target.Is(Select) && call.Target.Name == "map" {
-			return itemOf(f.ExpectedType(call))
-		}
+		return f.expectedOfResult(parent.Outer())
+	case parent.Is(Select) && parent.Name == "getOrElse" && parent.CallOf() != nil && len(parent.CallOf().Args) == 1:
+		return Type{Name: "scala.Option", Args: []Type{f.ExpectedType(parent.CallOf())}}
 	case !parent.Is(Call) && !parent.Is(New) || parent.Target == n || !slices.Contains(parent.Args, n):
 	case parent.Target.Is(Ident) && IsOneOf(parent.Target.Name, "Some Option Seq List Vector Map") && f.DefinitionOf(parent.Target) == nil:
 		return itemOf(f.ExpectedType(parent))
+	case parent.Target.Is(Select) && parent.Target.Name == "getOrElse" && n == parent.Args[len(parent.Args)-1]:
+		return f.ExpectedType(parent)
 	case parent.Target.Name == "StructType" && f.TypeOf(parent).Is("StructType"):
 		return Type{Name: "scala.Seq"} // other companions, such as Row, take repeated arguments, which the index shows as a Seq too
 	default:
 		return f.ParameterType(parent, slices.Index(parent.Args, n))
+	}
+	return Type{}
+}
+
+// expectedOfResult returns what a function must give, from the call that it is passed to.
+func (f *File) expectedOfResult(function *Node) Type {
+	call := function.Parent
+	if !call.Is(Call) || call.Target == function {
+		return Type{}
+	}
+	switch callee := call.Target; {
+	case callee.Is(Select) && callee.Name == "map":
+		return itemOf(f.ExpectedType(call))
+	case callee.Is(Select) && callee.Name == "mapValues":
+		return partOfTuple(itemOf(f.ExpectedType(call)), 1)
+	case callee.Name == "udf" && len(callee.TypeArgs) > 0:
+		return f.TypeOf(callee.TypeArgs[0]).instance()
+	case callee.Is(Call) && IsOneOf(callee.Target.Name, "foldLeft foldRight") && len(callee.Args) == 1:
+		if written := callee.Target.TypeArgs; len(written) == 1 {
+			return f.TypeOf(written[0]).instance()
+		}
+		if start := f.TypeOf(callee.Args[0]); IsOneOf(start.Name, "scala.Map scala.Seq scala.Map.empty scala.Seq.empty") {
+			return Type{Name: strings.TrimSuffix(start.Name, ".empty")}
+		}
 	}
 	return Type{}
 }

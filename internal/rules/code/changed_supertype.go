@@ -133,19 +133,25 @@ func checkAppMain(p *lint.Pass, class *syntax.Node) {
 	}
 }
 
-// dropApp is for an object that has only methods, and so nothing that App kept from running.
+// dropApp is safe for an object that has nothing with an effect that App kept from running.
 func dropApp(p *lint.Pass, object, main *syntax.Node) *lint.Fix {
 	hasState := slices.ContainsFunc(object.Body, func(member *syntax.Node) bool {
+		if member.Is(syntax.Var) && member.Value != nil {
+			isLogger := syntax.IsOneOf(member.Value.Callee().Name, "getLogger getLog")
+			return !isLogger && !p.File.IsDeferred(member) // even a constant was null or 0
+		}
 		return !member.Is(syntax.Func) && !member.Is(syntax.Imports) && !member.Is(syntax.Class)
 	})
 	usesApp := slices.ContainsFunc(p.File.Named("super", "args", "executionStart"), func(ref *syntax.Node) bool {
 		return ref.Is(syntax.Ident) && object.Contains(ref.Span) && p.File.DeclarationOf(ref) == nil
 	})
-	if hasState || usesApp || len(object.Args) != 1 || object.Args[0].Name != "App" || !strings.HasPrefix(p.File.Source(main), "override ") {
+	if usesApp || len(object.Args) != 1 || object.Args[0].Name != "App" || !strings.HasPrefix(p.File.Source(main), "override ") {
 		return nil
 	}
-	return fixes.Portable(edit.Delete(edit.Span{Start: object.NameSpan.End, End: object.Args[0].End}),
+	fix := fixes.Portable(edit.Delete(edit.Span{Start: object.NameSpan.End, End: object.Args[0].End}),
 		edit.Delete(edit.Span{Start: main.Start, End: main.Start + len("override ")}))
+	fix.Safe = !hasState
+	return fix
 }
 
 func isMarkedOverride(p *lint.Pass, method *syntax.Node) bool {

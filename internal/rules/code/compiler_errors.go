@@ -15,7 +15,7 @@ import (
 func StopsCompiler(id string) bool {
 	return slices.ContainsFunc([]*lint.Rule{
 		ambiguousLambda, breezeOperator, breezeRandom, changedSignature, changedSupertype, checkedTimeout, futureCallback, importClash,
-		octalEscape, postfixOperator, removedAPI, scalaCollections, scalaTestMoved, sqlContext, unbundledLibrary,
+		octalEscape, postfixOperator, removedAPI, scalaCollections, scalaTestMoved, sqlContext, unbundledLibrary, unitCompanion,
 	}, func(rule *lint.Rule) bool { return rule.ID == id })
 }
 

@@ -67,6 +67,7 @@ func All() []*lint.Rule {
 		udfParameter,
 		unbundledLibrary,
 		unionFieldOrder,
+		unitCompanion,
 		untypedUDF,
 		usingJoinStar,
 		versionCheck,

@@ -28,6 +28,9 @@ func checkMapViews(p *lint.Pass) {
 			f.Fix = fixes.Assuming(f.Fix)
 			f.Remedy += " It computes every value at once, and keeps no order of the keys."
 		}
+		if expected := p.File.ExpectedType(call); isScalaMap(expected) && !strings.HasSuffix(expected.Name, ".Map") {
+			f.Fix, f.Remedy = nil, "Build the "+shortType(expected.Name)+" from it, with its companion's from."
+		}
 		p.Report(guessedIf(!receiver.Known() && !holdsGroups(p.File, ref.Target), f))
 	}
 }
@@ -51,7 +54,7 @@ type mapView struct {
 
 // isUsedAsMap takes a view that has keys, or one that has been mapped and so is a view of pairs.
 func (v mapView) isUsedAsMap(view *syntax.Node, hasKeys bool) bool {
-	if expected := v.pass.File.ExpectedType(view).Name; strings.HasPrefix(expected, "scala.") && strings.HasSuffix(expected, ".Map") {
+	if isScalaMap(v.pass.File.ExpectedType(view)) || !v.mayBeRDD && isEncoded(v.pass.File, view) {
 		return true
 	}
 	goesOn := func(next *syntax.Node) bool { return v.isUsedAsMap(next, hasKeys) }
@@ -80,12 +83,31 @@ func (v mapView) isUsedAsMap(view *syntax.Node, hasKeys bool) bool {
 	}
 }
 
-// usesOf returns the uses of the variable or function, without a written type, that holds a value.
-func (v mapView) usesOf(value *syntax.Node) []*syntax.Node {
+func isScalaMap(t syntax.Type) bool {
+	return strings.HasPrefix(t.Name, "scala.") && strings.HasSuffix(t.Name, "Map")
+}
+
+// isEncoded reports whether a value is the result of a UDF or of a Dataset's map. Spark has no encoder for a view.
+func isEncoded(f *syntax.File, value *syntax.Node) bool {
+	function := wholeValue(value).Parent
+	if !function.Is(syntax.Lambda) || !function.Outer().Parent.Is(syntax.Call) {
+		return false
+	}
+	owner, name := f.MemberOf(function.Outer().Parent.Target)
+	return name == "udf" && owner.Is("functions") || name == "register" && owner.Is("UDFRegistration") || name == "map" && owner.Is("Dataset")
+}
+
+// wholeValue returns the outermost block or branching expression whose value a node may give.
+func wholeValue(value *syntax.Node) *syntax.Node {
 	for value = value.Outer(); value.Parent.GivesValueOf(value); {
 		value = value.Parent.Outer()
 	}
-	holder := value.Parent
+	return value
+}
+
+// usesOf returns the uses of the variable or function, without a written type, that holds a value.
+func (v mapView) usesOf(value *syntax.Node) []*syntax.Node {
+	holder := wholeValue(value).Parent
 	if !holder.Is(syntax.Var) && !holder.Is(syntax.Func) || holder.Type != nil || v.followed[holder] {
 		return nil
 	}

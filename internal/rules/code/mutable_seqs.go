@@ -143,6 +143,10 @@ func traceSeq(p *lint.Pass, n *syntax.Node, depth int) looseSeq {
 		return looseSeq{kind: mutableBuffer, isCopy: true}
 	case callee.Is(syntax.Select) && syntax.IsOneOf(callee.Name, copyingMembers):
 		return copyOf(callee.Target)
+	case callee.Is(syntax.Call) && callee.Target.Name == "foldLeft" && len(callee.Args) == 1 && len(callee.Target.TypeArgs) == 0:
+		return traceSeq(p, callee.Args[0], depth+1)
+	case callee.Name == "result" && p.File.TypeOf(callee.Target).Name == "scala.collection.mutable.ArrayBuffer":
+		return traceSeq(p, callee.Target, depth+1)
 	case n.Is(syntax.Binary) && syntax.IsOneOf(n.Name, "++ :+ - --"):
 		return copyOf(n.Target)
 	case n.Is(syntax.Binary) && syntax.IsOneOf(n.Name, "+: ++:"):

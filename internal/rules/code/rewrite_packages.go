@@ -45,10 +45,10 @@ const (
 
 // javaConversionsFix takes the calls to JavaConverters, and the implicit conversions from where Scala 2.12 put them.
 func javaConversionsFix(p *lint.Pass) *lint.Fix {
-	var edits []edit.Edit
-	converters := func(at *syntax.Node) string {
-		name, imports := p.File.Spell("scala.collection.JavaConverters", at)
-		edits = append(edits, imports...)
+	var edits, imports []edit.Edit
+	converters := func(at *syntax.Node) (name string) {
+		name, added := p.File.Spell("scala.collection.JavaConverters", at)
+		imports = append(imports, added...)
 		return name
 	}
 	for _, ref := range p.File.Named("JavaConversions") {
@@ -65,13 +65,17 @@ func javaConversionsFix(p *lint.Pass) *lint.Fix {
 		}
 	}
 	for _, statement := range p.File.All(syntax.Imports) {
-		if replaced, isKnown := conversionsImport(p, statement); isKnown {
-			edits = append(edits, replaced...)
-		} else {
+		replaced, isKnown := conversionsImport(p, statement)
+		if !isKnown {
 			return nil
 		}
+		// The new import may be meant for the end of this one's line, and then takes its place.
+		if len(imports) > 0 && len(replaced) == 1 && replaced[0].Start < imports[0].Start && imports[0].Start < replaced[0].End {
+			replaced, imports = []edit.Edit{edit.Replace(statement.Span, strings.TrimSpace(imports[0].Text))}, nil
+		}
+		edits = append(edits, replaced...)
 	}
-	return fixes.From(p, spark.V(3, 0), edits...)
+	return fixes.From(p, spark.V(3, 0), append(edits, imports...)...)
 }
 
 // conversionsImport rewrites a statement that imports JavaConversions or its members, and passes over any other.

@@ -24,14 +24,19 @@ func specialFix(p *lint.Pass, use brokenUse) *lint.Fix {
 		return lint.Shared(p, "triggers", func() *lint.Fix { return triggerFix(p) })
 	case use.Break.Name == javaConversions:
 		return lint.Shared(p, "conversions", func() *lint.Fix { return javaConversionsFix(p) })
+	case strings.HasPrefix(use.Break.Name, "scala."):
+		return scalaLibraryFix(p, use)
 	case ref.Is(syntax.Import) && strings.HasPrefix(use.Break.Name, "com.databricks."):
 		return connectorImportFix(p, ref)
 	case ref.Is(syntax.Import):
-	case strings.HasPrefix(use.Break.Name, "scala.Predef.read"), strings.HasPrefix(use.Break.Name, "scala.Console.read"):
-		stdIn, imports := p.File.Spell("scala.io.StdIn", ref)
-		return fixes.Portable(append(imports, edit.Replace(edit.Span{Start: ref.Start, End: ref.NameSpan.Start}, stdIn+"."))...)
-	case name == "Any#getStackTraceString" && ref.Is(syntax.Select) && !ref.Has(syntax.Infix):
-		return fixes.Portable(edit.Replace(ref.NameSpan, `getStackTrace.mkString("", System.lineSeparator, System.lineSeparator)`))
+	case name == "LinearRegressionWithSGD#<init>", strings.HasSuffix(use.Break.Name, ".LinearRegressionWithSGD.train"):
+		return linearSGDFix(p, ref.CallOf())
+	case name == "SparkSession#<init>":
+		return sessionFix(p, ref.CallOf())
+	case strings.HasPrefix(name, "DataFrame") && strings.HasSuffix(name, "#<init>"):
+		return helperFix(p, ref.CallOf())
+	case use.Break.Form == "fields=2" && syntax.IsOneOf(ref.Name, "Add Subtract Multiply Divide Remainder Pmod"):
+		return fixes.From(p, spark.V(3, 1), edit.Insert(ref.CallOf().Args[1].End, ", _")) // how the operator treats an overflow
 	case name == "PartitionedFile#filePath" && p.Language == source.Scala:
 		return filePathFix(p, ref)
 	case syntax.IsOneOf(name, "ExpressionEncoder#toRow ExpressionEncoder#fromRow") && ref.CallOf() == nil && p.Language == source.Scala:

@@ -7,6 +7,7 @@ import (
 	"sparklift/internal/edit"
 	"sparklift/internal/lint"
 	"sparklift/internal/rules/fixes"
+	"sparklift/internal/search"
 	"sparklift/internal/source"
 	"sparklift/internal/syntax"
 )
@@ -27,6 +28,7 @@ var scalaCollections = &lint.Rule{
 		"par", "deep Array", "parallelize Array", "makeRDD Array", ".zipped Array",
 		"until by Double", "to by Double",
 	),
+	AlsoWants: mayHaveFractionalRange,
 	Run: func(p *lint.Pass) {
 		if !p.Breaks(scala213) {
 			return
@@ -106,12 +108,24 @@ func checkParallel(p *lint.Pass) {
 
 func checkDeep(p *lint.Pass) {
 	for _, ref := range p.File.Named("deep") {
-		if receiver := p.File.TypeOf(ref.Target); receiver.Name == "scala.Array" {
-			p.Report(guessedIf(receiver.Guessed, lint.Finding{
-				Span: ref.NameSpan, Message: "an array has no deep in Scala 2.13",
-				Remedy: "Compare with sameElements, or java.util.Objects.deepEquals.",
-			}))
+		receiver := p.File.TypeOf(ref.Target)
+		if receiver.Name != "scala.Array" {
+			continue
 		}
+		f := lint.Finding{
+			Span: ref.NameSpan, Message: "an array has no deep in Scala 2.13",
+			Remedy: "Compare with sameElements, or java.util.Objects.deepEquals.",
+		}
+		element, user := receiver.Arg(0), ref.Outer().Parent
+		isFlat := element.Known() && !syntax.IsOneOf(element.Name, "scala.Array scala.AnyRef scala.Iterable java.lang.Object")
+		switch {
+		case !isFlat || ref.Has(syntax.Infix):
+		case ref.Selected() != nil && user.Name == "mkString":
+			f.Fix = fixes.Portable(edit.Delete(edit.Span{Start: ref.Target.End, End: ref.End}))
+		case user.Is(syntax.Binary) && syntax.IsOneOf(user.Name, "== != ==="):
+			f.Fix = fixes.Portable(edit.Replace(ref.NameSpan, "toSeq"))
+		}
+		p.Report(guessedIf(receiver.Guessed, f))
 	}
 }
 
@@ -143,10 +157,26 @@ func checkArrayBuilders(p *lint.Pass) {
 	}
 }
 
+// mayHaveFractionalRange finds "0.5 to" and "1d until", which no word picks out.
+func mayHaveFractionalRange(text []byte) bool {
+	for _, word := range []string{" to ", " until "} {
+		for at := range search.All(text, word) {
+			last := wordBefore(text, at)
+			isNumber := len(last) > 0 && '0' <= last[0] && last[0] <= '9'
+			if isNumber && (last[len(last)-1] > '9' || at > len(last) && text[at-len(last)-1] == '.') {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func checkFractionalRanges(p *lint.Pass) {
 	for _, ref := range p.File.Named("to", "until") {
 		if start := p.File.TypeOf(ref.Target); ref.CallOf() != nil && syntax.IsOneOf(start.Name, "java.lang.Double java.lang.Float") {
-			p.Report(guessedIf(true, lint.Finding{ // an implicit class may add the method
+			next := ref.CallOf().Selected()
+			mayBeExtension := next == nil || next.Name != "by" || p.File.ExtensionFor(ref) != nil
+			p.Report(guessedIf(mayBeExtension || start.Guessed, lint.Finding{
 				Span: ref.NameSpan, Message: "Scala 2.13 has no ranges of Double or Float",
 				Remedy: "Range over BigDecimal, or over whole numbers and scale them.",
 			}))
