@@ -171,7 +171,11 @@ func (b *bump) reportFollower(m libraryMove, now jarmap.Coordinate, movingFamili
 	switch {
 	case now.Artifact != m.was.Artifact || now.Version != m.was.Version && !movingFamilies[family(now.Group)]:
 		r.message = fmt.Sprintf("%s follows the build's versions, and is now %s.", displayName(m.library), strings.TrimSuffix(now.String(), ":?"))
-		if !isTiedToSpark && now.Version == m.was.Version && now.ScalaBinary() == "2.12" {
+		switch isSameRelease := now.Version == m.was.Version; {
+		case isSameRelease && skipsAScala(m.was.ScalaBinary(), now.ScalaBinary()):
+			r.severity = lint.Error
+			r.message += " Few releases are published for both Scala " + m.was.ScalaBinary() + " and " + now.ScalaBinary() + "."
+		case isSameRelease && !isTiedToSpark && now.ScalaBinary() == "2.12":
 			r.severity = lint.Note // nearly every release since 2017 has that Scala too
 		}
 	case now.ScalaBinary() != "" && olderScala(now.ScalaBinary(), scalaBinary(b.newScala)) || b.from.Major == b.target.Spark.Major:
@@ -183,6 +187,10 @@ func (b *bump) reportFollower(m libraryMove, now jarmap.Coordinate, movingFamili
 		return
 	}
 	b.add(r, m.at)
+}
+
+func skipsAScala(from, to string) bool {
+	return from != "" && spark.LeadingVersion(to).Minor > spark.LeadingVersion(from).Minor+1
 }
 
 // moveExclusions keeps exclusions matching what the library now brings.

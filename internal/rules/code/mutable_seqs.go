@@ -6,6 +6,7 @@ import (
 
 	"sparklift/internal/lint"
 	"sparklift/internal/rules/fixes"
+	"sparklift/internal/source"
 	"sparklift/internal/syntax"
 	"sparklift/internal/syntax/form"
 )
@@ -128,8 +129,8 @@ func traceSeq(p *lint.Pass, n *syntax.Node, depth int) looseSeq {
 	if n = n.Bare(); n == nil || depth > maxDepth {
 		return looseSeq{}
 	}
-	copyOf := func(source *syntax.Node) looseSeq {
-		seq := traceSeq(p, source, depth+1)
+	copyOf := func(original *syntax.Node) looseSeq {
+		seq := traceSeq(p, original, depth+1)
 		seq.isCopy = true
 		return seq
 	}
@@ -145,7 +146,7 @@ func traceSeq(p *lint.Pass, n *syntax.Node, depth int) looseSeq {
 		return copyOf(callee.Target)
 	case callee.Is(syntax.Call) && callee.Target.Name == "foldLeft" && len(callee.Args) == 1 && len(callee.Target.TypeArgs) == 0:
 		return traceSeq(p, callee.Args[0], depth+1)
-	case callee.Name == "result" && p.File.TypeOf(callee.Target).Name == "scala.collection.mutable.ArrayBuffer":
+	case p.Language == source.Scala && givesItsReceiver(p, callee):
 		return traceSeq(p, callee.Target, depth+1)
 	case n.Is(syntax.Binary) && syntax.IsOneOf(n.Name, "++ :+ - --"):
 		return copyOf(n.Target)
@@ -172,6 +173,11 @@ func traceSeq(p *lint.Pass, n *syntax.Node, depth int) looseSeq {
 		return seq
 	}
 	return traceBranches(p, n, depth)
+}
+
+func givesItsReceiver(p *lint.Pass, member *syntax.Node) bool {
+	return member.Is(syntax.Select) &&
+		(member.Name == "seq" || member.Name == "result" && p.File.TypeOf(member.Target).Name == "scala.collection.mutable.ArrayBuffer")
 }
 
 // valueInMap returns the type of the values of the map that a call looks into.

@@ -6,6 +6,7 @@ import (
 	"sparklift/internal/edit"
 	"sparklift/internal/lint"
 	"sparklift/internal/rules/fixes"
+	"sparklift/internal/source"
 	"sparklift/internal/spark"
 	"sparklift/internal/syntax"
 	"sparklift/internal/syntax/form"
@@ -22,6 +23,8 @@ func scalaLibraryFix(p *lint.Pass, use brokenUse) *lint.Fix {
 	case name == "scala.beans.BeanInfo":
 		return lint.Shared(p, "BeanInfo", func() *lint.Fix { return beanInfoFix(p) })
 	case ref.Is(syntax.Import):
+	case name == "scala.Predef.conforms" && p.Language == source.Java:
+		return javaToMapFix(p, ref)
 	case strings.HasPrefix(name, "scala.Predef.read"), strings.HasPrefix(name, "scala.Console.read"):
 		stdIn, imports := p.File.Spell("scala.io.StdIn", ref)
 		return fixes.Portable(append(imports, edit.Replace(edit.Span{Start: ref.Start, End: ref.NameSpan.Start}, stdIn+"."))...)

@@ -26,7 +26,7 @@ var scalaCollections = &lint.Rule{
 		"mutable toDF", "mutable _*", "collection._", ".to[", "ArrayBuilder make",
 		"collection Seq", "asScala", "asScalaBuffer", "ImplicitConversions", "ImplicitConversionsToScala", "getAs Seq", "mapValues", "filterKeys",
 		"par", "deep Array", "parallelize Array", "makeRDD Array", ".zipped Array",
-		"until by Double", "to by Double",
+		"toMap Predef", "until by Double", "to by Double",
 	),
 	AlsoWants: mayHaveFractionalRange,
 	Run: func(p *lint.Pass) {
@@ -34,7 +34,10 @@ var scalaCollections = &lint.Rule{
 			return
 		}
 		checkMutableSeqs(p)
-		if p.Language == source.Scala {
+		if p.Language == source.Java {
+			checkJavaSeqCalls(p)
+			checkJavaToMap(p)
+		} else {
 			checkGetAsSeq(p)
 			checkMapViews(p)
 			checkParallel(p)
