@@ -91,12 +91,7 @@ func (f *File) expectedOfResult(function *Node) Type {
 	case callee.Name == "udf" && len(callee.TypeArgs) > 0:
 		return f.TypeOf(callee.TypeArgs[0]).instance()
 	case callee.Is(Call) && IsOneOf(callee.Target.Name, "foldLeft foldRight") && len(callee.Args) == 1:
-		if written := callee.Target.TypeArgs; len(written) == 1 {
-			return f.TypeOf(written[0]).instance()
-		}
-		if start := f.TypeOf(callee.Args[0]); IsOneOf(start.Name, "scala.Map scala.Seq scala.Map.empty scala.Seq.empty") {
-			return Type{Name: strings.TrimSuffix(start.Name, ".empty")}
-		}
+		return f.typeOfFolded(callee)
 	}
 	return Type{}
 }

@@ -234,6 +234,10 @@ func (f *File) parameterOfFunction(function *Node, n int) Type {
 	if written := f.soleParameterOf(call, arg); written != nil && n == 0 {
 		return f.TypeOf(written).instance()
 	}
+	isFirstNamed := n == 0 && function.Is(Lambda) && !function.Has(Cases)
+	if fold := call.Target; isFirstNamed && fold.Is(Call) && fold.Target.Name == "foldLeft" && len(fold.Args) == 1 {
+		return f.typeOfFolded(fold)
+	}
 	owner, name := f.MemberOf(call.Target)
 	position := slices.Index(call.Args, arg)
 	for _, m := range membersOf(owner, name, call) {
@@ -270,6 +274,16 @@ func (f *File) soleParameterOf(call, arg *Node) *Node {
 		return written.Body[0]
 	}
 	return nil
+}
+
+// typeOfFolded returns what a fold carries along, from the call that takes its start.
+func (f *File) typeOfFolded(fold *Node) Type {
+	if written := fold.Target.TypeArgs; len(written) == 1 {
+		return f.TypeOf(written[0]).instance()
+	}
+	start := f.TypeOf(fold.Args[0])
+	start.Name = strings.TrimSuffix(start.Name, ".empty")
+	return start.instance()
 }
 
 // typeOfPlaceholder finds the argument that Scala's _ turns into a function.

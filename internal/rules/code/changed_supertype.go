@@ -1,6 +1,7 @@
 package code
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,11 +23,13 @@ var changedSupertype = &lint.Rule{
 		"expression since Spark 3.2, and cannot extend a type that is now sealed or final. " +
 		"The fix defines `withNewChildInternal` and its kin in a case class whose children are its parameters. " +
 		"The finding is a warning if the class also has a supertype from another library, which may define the method. " +
-		"In Scala 2.13, and so on Spark 4, the `main` of `App` is final.",
+		"In Scala 2.13, and so on Spark 4, the `main` of `App` is final, " +
+		"and a collection or `Numeric` of your own needs other methods.",
 	Words: func(m spark.Migration, _ source.Language) []string {
 		words := []string{"catalyst sql.catalyst extends", "execution sql.execution extends"} // perhaps through a trait of the project
 		if m.Breaks(scala213) {
-			words = append(words, "App override main")
+			words = append(words, "App override main", "Traversable foreach", "Growable", "Shrinkable", "Numeric fromInt",
+				"Map iterator get def", "Set iterator contains def", "Builder result clear def")
 		}
 		return words
 	},
@@ -38,6 +41,7 @@ var changedSupertype = &lint.Rule{
 			}
 			if p.Breaks(scala213) && p.Language == source.Scala {
 				checkAppMain(p, class)
+				checkOwnCollection(p, class)
 			}
 		}
 	},
@@ -129,6 +133,25 @@ func checkAppMain(p *lint.Pass, class *syntax.Node) {
 				Remedy: "Drop App and override. The object's other statements then run when it is first used.",
 				Fix:    dropApp(p, class, method),
 			})
+		}
+	}
+}
+
+// checkOwnCollection knows the methods that Scala 2.13 demands of the library's most extended traits.
+func checkOwnCollection(p *lint.Pass, class *syntax.Node) {
+	for _, written := range class.Args {
+		name := strings.TrimPrefix(strings.TrimPrefix(cmp.Or(p.File.TypeOf(written).Name, written.Dotted()), "scala."), "collection.")
+		demanded := map[string]string{
+			"Traversable": "iterator", "Numeric": "parseString", "Map": "removed updated", "immutable.Map": "removed updated",
+			"Set": "incl excl", "immutable.Set": "incl excl", "mutable.Map": "addOne subtractOne", "mutable.Set": "addOne subtractOne",
+			"generic.Growable": "addOne", "generic.Shrinkable": "subtractOne", "mutable.Builder": "addOne",
+		}[name]
+		missing := slices.DeleteFunc(strings.Fields(demanded), func(method string) bool { return p.File.HasMember(class, method) })
+		if len(missing) > 0 && !isAbstract(p, class) && p.File.TypeOf(written).Class == nil {
+			p.Report(guessedIf(len(class.Args) > 1, lint.Finding{
+				Span: classMark(class).NameSpan, Message: name + " has other abstract methods in Scala 2.13",
+				Remedy: "Define " + strings.Join(missing, ", ") + ".",
+			}))
 		}
 	}
 }

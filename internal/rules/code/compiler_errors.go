@@ -14,8 +14,8 @@ import (
 // StopsCompiler reports whether a rule's findings are errors of scalac or javac, so that such an error on their line confirms them.
 func StopsCompiler(id string) bool {
 	return slices.ContainsFunc([]*lint.Rule{
-		ambiguousLambda, breezeOperator, breezeRandom, changedSignature, changedSupertype, checkedTimeout, futureCallback, importClash,
-		octalEscape, postfixOperator, removedAPI, scalaCollections, scalaTestMoved, sqlContext, unbundledLibrary, unitCompanion,
+		ambiguousLambda, breezeOperator, breezeRandom, changedSignature, changedSupertype, checkedClose, checkedTimeout, futureCallback,
+		importClash, octalEscape, postfixOperator, removedAPI, scalaCollections, scalaTestMoved, sqlContext, unbundledLibrary, unitCompanion,
 	}, func(rule *lint.Rule) bool { return rule.ID == id })
 }
 

@@ -15,6 +15,7 @@ func All() []*lint.Rule {
 		catalogTuple,
 		changedSignature,
 		changedSupertype,
+		checkedClose,
 		checkedTimeout,
 		constantUDF,
 		contextSettings,

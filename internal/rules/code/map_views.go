@@ -74,6 +74,8 @@ func (v mapView) isUsedAsMap(view *syntax.Node, hasKeys bool) bool {
 		return false
 	case syntax.IsOneOf(member.Name, "updated withDefault withDefaultValue transform asJava"):
 		return true
+	case member.Name == "keySet" && hasKeys: // which a view gives as a general Set
+		return v.pass.File.ExpectedType(member).Name == "scala.Set"
 	case syntax.IsOneOf(member.Name, "filter filterNot"):
 		return goesOn(member.Applied())
 	case syntax.IsOneOf(member.Name, "map flatMap collect take drop"):

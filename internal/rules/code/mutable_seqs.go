@@ -140,6 +140,10 @@ func traceSeq(p *lint.Pass, n *syntax.Node, depth int) looseSeq {
 		return looseSeq{kind: mutableBuffer, guessed: !isStandard}
 	case n.Is(syntax.Select) && n.Name == "view" && isSequence(p.File.TypeOf(n.Target)):
 		return looseSeq{kind: lazyView}
+	case n.Is(syntax.Select) && n.Name == "force" && traceSeq(p, n.Target, depth+1).kind == lazyView:
+		return looseSeq{kind: "a scala.collection.IndexedSeq", isCopy: true}
+	case callee.Name == "shuffle" && len(n.Args) == 1 && p.Language == source.Scala && p.File.DefinitionOf(callee) == nil:
+		return copyOf(n.Args[0])
 	case callee.Is(syntax.Select) && callee.Name == "toBuffer":
 		return looseSeq{kind: mutableBuffer, isCopy: true}
 	case callee.Is(syntax.Select) && syntax.IsOneOf(callee.Name, copyingMembers):

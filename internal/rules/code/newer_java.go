@@ -41,7 +41,8 @@ func reportLines(p *lint.Pass, ref *syntax.Node) {
 	if p.From.Major == 2 {
 		f.Fix = fixes.Portable(edit.Replace(ref.NameSpan, "linesIterator"))
 	}
-	if p.From.Major == 2 && p.To.Major > 3 {
+	mayStillCompile := ref.Selected() == nil || syntax.IsOneOf(ref.Selected().Name, "toList toArray map filter flatMap")
+	if p.From.Major == 2 && p.To.Major > 3 && !mayStillCompile {
 		f.Severity = lint.Error
 	}
 	p.Report(f)

@@ -9,6 +9,7 @@ import (
 	"sparklift/internal/lint"
 	"sparklift/internal/rules/fixes"
 	"sparklift/internal/source"
+	"sparklift/internal/spark"
 	"sparklift/internal/syntax"
 	"sparklift/internal/syntax/form"
 )
@@ -21,45 +22,77 @@ var checkedTimeout = &lint.Rule{
 	Words: lint.Words("start writeStream", "start DataStreamWriter", "stop StreamingQuery", "stop writeStream", "stop .streams()"),
 	Run: func(p *lint.Pass) {
 		for _, call := range slices.Concat(callsOf(p, 0, "DataStreamWriter", "start"), callsOf(p, 0, "StreamingQuery", "stop")) {
-			if len(call.Args) > 0 || handlesTimeout(call) { // start(path) declares nothing
+			if len(call.Args) > 0 || timeoutException.isHandledAt(call) { // start(path) declares nothing
 				continue
 			}
-			fix := fixes.Portable()
-			if !declareTimeout(p, call, fix, map[*syntax.Node]bool{}) {
-				fix = nil
-			}
 			reportCall(p, call, lint.Finding{
-				Message: call.Target.Name + "() throws the checked TimeoutException since Spark 3.0", Remedy: "Catch it, or declare it.", Fix: fix,
+				Message: call.Target.Name + "() throws the checked TimeoutException since Spark 3.0", Remedy: "Catch it, or declare it.",
+				Fix: timeoutException.declarationFix(p, call),
 			})
 		}
 	},
 }
 
-func namesTimeout(n *syntax.Node) bool {
+var checkedClose = &lint.Rule{
+	ID: "checked-close", Severity: lint.Error, Languages: source.Java,
+	Summary: "Closing a session throws the checked IOException",
+	Doc: "Since Spark 4.0, Java must catch or declare `IOException` around `SparkSession.close()`. The fix calls `stop()`, which does " +
+		"the same. Where `try` closes the session, the fix declares the exception, as that of `checked-timeout` does.",
+	Words: forSpark4("close SparkSession", "try SparkSession"),
+	Run: func(p *lint.Pass) {
+		if !p.Breaks(spark.V(4, 0)) {
+			return
+		}
+		const message = "closing a session throws the checked IOException since Spark 4.0"
+		for _, call := range callsOf(p, 0, "SparkSession", "close") {
+			if !ioException.isHandledAt(call) {
+				fix := fixes.Portable(edit.Replace(call.Target.NameSpan, "stop"))
+				reportCall(p, call, lint.Finding{Message: message, Remedy: "Call stop().", Fix: fix})
+			}
+		}
+		for _, variable := range p.File.All(syntax.Var) {
+			isResource := variable.Scope().IsForm(form.TryWithResourcesStatement)
+			if isResource && p.File.TypeOf(variable).Is("SparkSession") && !ioException.isHandledAt(variable) {
+				fix := ioException.declarationFix(p, variable)
+				p.Report(lint.Finding{Span: variable.NameSpan, Message: message, Remedy: "Catch it, or declare it.", Fix: fix})
+			}
+		}
+	},
+}
+
+// checkedException is the qualified name of one that extends Exception directly.
+type checkedException string
+
+const (
+	timeoutException checkedException = "java.util.concurrent.TimeoutException"
+	ioException      checkedException = "java.io.IOException"
+)
+
+func (e checkedException) isCoveredBy(n *syntax.Node) bool {
 	for part := range n.Descendants() {
-		if syntax.IsOneOf(part.Name, "TimeoutException Exception Throwable SneakyThrows") {
+		if part.Name == shortType(string(e)) || syntax.IsOneOf(part.Name, "Exception Throwable SneakyThrows") {
 			return true
 		}
 	}
 	return false
 }
 
-func catchesTimeout(clause *syntax.Node) bool {
-	return clause.Form == form.CatchClause && namesTimeout(clause.Body[0])
+func (e checkedException) isCaughtBy(clause *syntax.Node) bool {
+	return clause.Form == form.CatchClause && e.isCoveredBy(clause.Body[0])
 }
 
-func handlesTimeout(call *syntax.Node) bool {
+func (e checkedException) isHandledAt(call *syntax.Node) bool {
 	for n := call; n.Parent != nil; n = n.Parent {
 		switch outer := n.Parent; {
 		case outer.Is(syntax.Func):
-			return slices.ContainsFunc(outer.Body, namesTimeout)
+			return slices.ContainsFunc(outer.Body, e.isCoveredBy)
 		case outer.Is(syntax.Lambda):
 			// Spark's interfaces and Callable may throw anything; the JDK's that streams and threads take may not.
 			taker := outer.Parent
 			return !isInvocation(taker) || !syntax.IsOneOf(taker.Target.Name, "Thread forEach map ifPresent execute runAsync")
 		case outer.IsForm(form.TryStatement, form.TryWithResourcesStatement):
 			isTried := !n.IsForm(form.CatchClause, form.FinallyClause)
-			if isTried && slices.ContainsFunc(outer.Body, catchesTimeout) {
+			if isTried && slices.ContainsFunc(outer.Body, e.isCaughtBy) {
 				return true
 			}
 		}
@@ -67,8 +100,15 @@ func handlesTimeout(call *syntax.Node) bool {
 	return false
 }
 
-// declareTimeout adds the exception to the method around call and to its callers, and reports whether it could.
-func declareTimeout(p *lint.Pass, call *syntax.Node, fix *lint.Fix, done map[*syntax.Node]bool) bool {
+func (e checkedException) declarationFix(p *lint.Pass, thrower *syntax.Node) *lint.Fix {
+	if fix := fixes.Portable(); e.declare(p, thrower, fix, map[*syntax.Node]bool{}) {
+		return fix
+	}
+	return nil
+}
+
+// declare adds the exception to the method around call and to its callers, and reports whether it could.
+func (e checkedException) declare(p *lint.Pass, call *syntax.Node, fix *lint.Fix, done map[*syntax.Node]bool) bool {
 	method := call.Enclosing(syntax.Func)
 	if method == nil || method.Value == nil || call.Enclosing(syntax.Lambda) != method.Enclosing(syntax.Lambda) {
 		return false
@@ -84,7 +124,7 @@ func declareTimeout(p *lint.Pass, call *syntax.Node, fix *lint.Fix, done map[*sy
 	if mayOverride || method.Scope().Name == "" || method.Name == "<init>" || hasUsesInDoubt(p.File, method) {
 		return false
 	}
-	name, imports := p.File.Spell("java.util.concurrent.TimeoutException", call)
+	name, imports := p.File.Spell(string(e), call)
 	addition := edit.Insert(endOfCodeBefore(p, method.Value.Start), " throws "+name)
 	if last := len(method.Body) - 1; last >= 0 && method.Body[last].Form == form.Throws {
 		addition = edit.Insert(method.Body[last].End, ", "+name)
@@ -95,7 +135,7 @@ func declareTimeout(p *lint.Pass, call *syntax.Node, fix *lint.Fix, done map[*sy
 		fix.Safe = false
 	}
 	return !slices.ContainsFunc(p.File.Uses(method), func(use *syntax.Node) bool {
-		return use.CallOf() == nil || !handlesTimeout(use) && !declareTimeout(p, use, fix, done)
+		return use.CallOf() == nil || !e.isHandledAt(use) && !e.declare(p, use, fix, done)
 	})
 }
 
