@@ -125,7 +125,8 @@ func (b *bump) moveTools() {
 	successors := map[string]string{
 		"sbt 0": "0.13.18", "sbt 1": "1.9.9", "scala-maven-plugin 3": "3.2.2", "scala-maven-plugin 4": "4.8.1", "maven-scala-plugin 2": "2.15.2",
 	}
-	if release.Java >= 17 && strings.HasPrefix(b.toolVersion("sbt"), "0.") && b.readsAlikeInSbt1() {
+	mayBeOnSbt0 := b.Tool == Sbt && jarmap.CompareVersions(b.toolVersion("sbt"), "1") < 0 // also if it names no version
+	if release.Java >= 17 && mayBeOnSbt0 && b.readsAlikeInSbt1() {
 		successors["sbt 0"] = successors["sbt 1"]
 		b.moveToSbt1()
 	}

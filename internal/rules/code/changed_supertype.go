@@ -140,15 +140,16 @@ func checkAppMain(p *lint.Pass, class *syntax.Node) {
 // checkOwnCollection knows the methods that Scala 2.13 demands of the library's most extended traits.
 func checkOwnCollection(p *lint.Pass, class *syntax.Node) {
 	for _, written := range class.Args {
-		name := strings.TrimPrefix(strings.TrimPrefix(cmp.Or(p.File.TypeOf(written).Name, written.Dotted()), "scala."), "collection.")
+		name := strings.TrimPrefix(cmp.Or(p.File.TypeOf(written).Name, written.Dotted()), "scala.")
 		demanded := map[string]string{
-			"Traversable": "iterator", "Numeric": "parseString", "Map": "removed updated", "immutable.Map": "removed updated",
-			"Set": "incl excl", "immutable.Set": "incl excl", "mutable.Map": "addOne subtractOne", "mutable.Set": "addOne subtractOne",
-			"generic.Growable": "addOne", "generic.Shrinkable": "subtractOne", "mutable.Builder": "addOne",
-		}[name]
+			"Traversable": "iterator", "Numeric": "parseString", "Map": "removed updated", "Set": "incl excl",
+			"collection.mutable.Map": "addOne subtractOne", "collection.mutable.Set": "addOne subtractOne", "collection.mutable.Builder": "addOne",
+			"collection.generic.Growable": "addOne", "collection.generic.Shrinkable": "subtractOne",
+		}[strings.TrimPrefix(name, "collection.immutable.")]
 		missing := slices.DeleteFunc(strings.Fields(demanded), func(method string) bool { return p.File.HasMember(class, method) })
 		if len(missing) > 0 && !isAbstract(p, class) && p.File.TypeOf(written).Class == nil {
-			p.Report(guessedIf(len(class.Args) > 1, lint.Finding{
+			mayBeAnother := p.File.MayImportAnything(written) || hasImport(p, func(path string) bool { return path == "java.util" })
+			p.Report(guessedIf(len(class.Args) > 1 || mayBeAnother, lint.Finding{
 				Span: classMark(class).NameSpan, Message: name + " has other abstract methods in Scala 2.13",
 				Remedy: "Define " + strings.Join(missing, ", ") + ".",
 			}))

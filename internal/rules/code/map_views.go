@@ -64,7 +64,7 @@ func (v mapView) isUsedAsMap(view *syntax.Node, hasKeys bool) bool {
 			return use.Selected() != nil && use.Selected().Name == "value" && goesOn(use.Selected())
 		})
 	case parent.Is(syntax.Binary) && syntax.IsOneOf(parent.Name, "== != ==="): // a view equals only itself
-		return !v.mayBeRDD
+		return !v.mayBeRDD && !parent.Target.Is(syntax.Constant) && !parent.Value.Is(syntax.Constant)
 	case parent.Is(syntax.Binary) && parent.Target == view.Outer():
 		addsPair := parent.Name == "+" && v.pass.File.TypeOf(parent.Value).Name == "scala.Tuple2"
 		return addsPair || syntax.IsOneOf(parent.Name, "- --") || parent.Name == "++" && v.isUsedAsMap(parent, false)

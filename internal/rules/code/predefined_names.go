@@ -21,9 +21,19 @@ func (b *breakFinder) scalaLibraryUses(ref *syntax.Node, owner syntax.Type) (use
 		return nil
 	}
 	for i := range uses {
-		uses[i].guessed = true
+		uses[i].guessed = !b.isSurelyPredefs(ref)
 	}
 	return uses
+}
+
+// isSurelyPredefs knows readLine and its kin, in an object for which no import or supertype can give such a name.
+func (b *breakFinder) isSurelyPredefs(ref *syntax.Node) bool {
+	for class := ref.Enclosing(syntax.Class); class != nil; class = class.Enclosing(syntax.Class) {
+		if !class.Has(syntax.Singleton) || slices.ContainsFunc(class.Args, func(supertype *syntax.Node) bool { return supertype.Name != "App" }) {
+			return false
+		}
+	}
+	return ref.Is(syntax.Ident) && strings.HasPrefix(ref.Name, "read") && !b.File.MayImportAnything(ref)
 }
 
 // mayGetFromLibrary reports whether a supertype or a wildcard import that cannot be seen into may give a name.

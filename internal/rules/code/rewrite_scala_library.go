@@ -72,7 +72,8 @@ func breakOutFix(p *lint.Pass) *lint.Fix {
 		}
 		method, wanted := whole.Target.Target, strings.TrimPrefix(p.File.ExpectedType(whole).Name, "scala.")
 		isPlainCall := method.Is(syntax.Select) && !method.Has(syntax.Infix) && len(method.TypeArgs) == 0
-		if !isPlainCall || !syntax.IsOneOf(method.Name, "map flatMap collect") || !syntax.IsOneOf(wanted, "Map Set List Vector Array IndexedSeq") {
+		canBeBuilt := syntax.IsOneOf(wanted, "Map Set List Vector Array IndexedSeq")
+		if !isPlainCall || !syntax.IsOneOf(method.Name, "map flatMap collect") || !canBeBuilt {
 			return nil
 		}
 		edits = append(edits, edit.Insert(method.Target.End, ".iterator"),
