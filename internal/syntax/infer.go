@@ -28,6 +28,9 @@ func (f *File) infer(n *Node) Type {
 	switch n.Kind {
 	case Ident, Select:
 		t := f.withTypeArgs(n, f.typeOfName(n))
+		if companion, isEmpty := strings.CutSuffix(t.Name, ".empty"); isEmpty && n.CallOf() == nil && strings.HasPrefix(companion, "scala.") {
+			return Type{Name: companion, Args: t.Args}
+		}
 		if t.Static && f.appliesUnseen(n) && len(membersOf(t, "apply", nil)) > 0 {
 			return f.resultOfMembers(membersOf(t, "apply", nil), n)
 		}

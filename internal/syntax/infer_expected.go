@@ -69,6 +69,8 @@ func (f *File) expectedOfPart(n *Node) Type {
 		return itemOf(f.ExpectedType(parent))
 	case parent.Target.Is(Select) && parent.Target.Name == "getOrElse" && n == parent.Args[len(parent.Args)-1]:
 		return f.ExpectedType(parent)
+	case IsOneOf(parent.Target.Name, "append prepend") && isCollection(f.TypeOf(parent.Target.Target)):
+		return elementOf(f.TypeOf(parent.Target.Target))
 	case parent.Target.Name == "StructType" && f.TypeOf(parent).Is("StructType"):
 		return Type{Name: "scala.Seq"} // other companions, such as Row, take repeated arguments, which the index shows as a Seq too
 	default:

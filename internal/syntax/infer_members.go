@@ -281,9 +281,7 @@ func (f *File) typeOfFolded(fold *Node) Type {
 	if written := fold.Target.TypeArgs; len(written) == 1 {
 		return f.TypeOf(written[0]).instance()
 	}
-	start := f.TypeOf(fold.Args[0])
-	start.Name = strings.TrimSuffix(start.Name, ".empty")
-	return start.instance()
+	return f.TypeOf(fold.Args[0]).instance()
 }
 
 // typeOfPlaceholder finds the argument that Scala's _ turns into a function.

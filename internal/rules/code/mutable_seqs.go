@@ -161,11 +161,6 @@ func traceSeq(p *lint.Pass, n *syntax.Node, depth int) looseSeq {
 	case n.Form == form.ForExpression && len(n.Body[0].Body) > 0 && len(n.Body[0].Body[0].Body) == 2:
 		return copyOf(n.Body[0].Body[0].Body[1])
 	}
-	if n.Name == "empty" && n.Is(syntax.Select) && isStatic(p, n.Target) {
-		companion := p.File.TypeOf(n.Target)
-		companion.Static = false
-		return looseSeqOf(companion)
-	}
 	if seq := looseSeqOf(p.File.TypeOf(n)); seq.kind != "" {
 		seq.isCopy = n.Is(syntax.Call) && isStatic(p, n.Target)
 		return seq
