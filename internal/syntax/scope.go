@@ -186,6 +186,10 @@ func (f *File) choose(candidates []*Node, from *Node, deferred bool) *Node {
 	if f.Language == source.Scala && len(candidates) == 2 && candidates[0].Is(Class) && candidates[1].Is(Class) {
 		return chooseCompanion(candidates, from)
 	}
+	if isObject := func(c *Node) bool { return c.Has(Singleton) }; from.namesType() && slices.ContainsFunc(candidates, isObject) {
+		// An object is no type, so it hides no imported class of its name.
+		return f.choose(slices.DeleteFunc(slices.Clone(candidates), isObject), from, deferred)
+	}
 	before := sort.Search(len(candidates), func(i int) bool { return candidates[i].Start > from.Start })
 	for i := before - 1; i >= 0; i-- {
 		if c := candidates[i]; !c.Contains(from.Span) || c.Kind == Func || c.Kind == Class {
@@ -199,6 +203,11 @@ func (f *File) choose(candidates []*Node, from *Node, deferred bool) *Node {
 		return first
 	}
 	return nil
+}
+
+// namesType knows the class after new, and the written type of a variable or a result.
+func (n *Node) namesType() bool {
+	return n.Parent != nil && (n.Parent.Type == n || n.CallOf().Is(New))
 }
 
 // chooseCompanion picks between a class and its companion: a selection, a call or an import means the object.

@@ -18,8 +18,10 @@ func scalaLibraryFix(p *lint.Pass, use brokenUse) *lint.Fix {
 	switch name := use.Break.Name; {
 	case name == "scala.collection.breakOut":
 		return lint.Shared(p, "breakOut", func() *lint.Fix { return breakOutFix(p) })
-	case name == "scala.collection.mutable.MutableList" && !tellsFromListBuffer(p, name):
+	case name == "scala.collection.mutable.MutableList" && !selectsAny(p, name, "get", "toString"):
 		return moveFix(p, name, "scala.collection.mutable.ListBuffer", spark.V(2, 0))
+	case name == "scala.collection.mutable.WrappedArray" && len(p.File.Named("array", "update", "make", "elemTag")) == 0:
+		return moveFix(p, name, "scala.collection.Seq", spark.V(2, 0))
 	case name == "scala.beans.BeanInfo":
 		return lint.Shared(p, "BeanInfo", func() *lint.Fix { return beanInfoFix(p) })
 	case ref.Is(syntax.Import):
@@ -34,9 +36,9 @@ func scalaLibraryFix(p *lint.Pass, use brokenUse) *lint.Fix {
 	return nil
 }
 
-// tellsFromListBuffer reports whether a file asks a value of a type for what a ListBuffer lacks or does differently.
-func tellsFromListBuffer(p *lint.Pass, class string) bool {
-	for _, ref := range p.File.Named("get", "toString") {
+// selectsAny reports whether a file asks a value of a type for one of some members.
+func selectsAny(p *lint.Pass, class string, members ...string) bool {
+	for _, ref := range p.File.Named(members...) {
 		if ref.Is(syntax.Select) && p.File.TypeOf(ref.Target).Name == class {
 			return true
 		}
