@@ -165,8 +165,8 @@ func traceSeq(p *lint.Pass, n *syntax.Node, depth int) looseSeq {
 		seq.isCopy = n.Is(syntax.Call) && isStatic(p, n.Target)
 		return seq
 	}
-	if isJavaList(p, n) && hasImport(p, func(path string) bool { return strings.Contains(path, ".ImplicitConversions") }) {
-		return looseSeq{kind: mutableBuffer}
+	if isList := isJavaList(p, n); (isList || isLibraryResult(p, n)) && convertsImplicitly(p) {
+		return looseSeq{kind: mutableBuffer, guessed: !isList}
 	}
 	if seq := looseSeqOf(valueInMap(p, n)); seq.kind != "" {
 		return seq
@@ -197,6 +197,20 @@ func valueInMap(p *lint.Pass, call *syntax.Node) syntax.Type {
 func isJavaList(p *lint.Pass, n *syntax.Node) bool {
 	t := p.File.TypeOf(n)
 	return !t.Static && syntax.IsOneOf(t.Name, "java.util.List java.util.ArrayList java.util.LinkedList")
+}
+
+// isLibraryResult reports whether n calls a method of a library that the index lacks, which may give a Java list.
+func isLibraryResult(p *lint.Pass, n *syntax.Node) bool {
+	if !n.Is(syntax.Call) || !n.Target.Is(syntax.Select) {
+		return false
+	}
+	owner := p.File.TypeOf(n.Target.Target)
+	isStandard := strings.HasPrefix(owner.Name, "scala.") || strings.HasPrefix(owner.Name, "java.")
+	return owner.Known() && owner.Class == nil && !owner.IsSpark() && !isStandard
+}
+
+func convertsImplicitly(p *lint.Pass) bool {
+	return hasImport(p, func(path string) bool { return strings.Contains(path, ".ImplicitConversions") })
 }
 
 func isSequence(t syntax.Type) bool {

@@ -23,6 +23,7 @@ var scalaCollections = &lint.Rule{
 		"and `parallelize(Array(\"a\"))` finds no `Array.apply` unless the elements are primitive.",
 	Words: forSpark4(
 		"ArrayBuffer", "ListBuffer", "mutable Seq", "Buffer mutable", "toBuffer", "view .view.",
+		"mutable ArraySeq", "mutable IndexedSeq", "mutable Queue", "mutable Stack", "WrappedArray",
 		"mutable toDF", "mutable _*", "collection._", ".to[", "ArrayBuilder make",
 		"collection Seq", "asScala", "asScalaBuffer", "ImplicitConversions", "ImplicitConversionsToScala", "getAs Seq", "mapValues", "filterKeys",
 		"par", "deep Array", "parallelize Array", "makeRDD Array", ".zipped Array",
