@@ -129,7 +129,7 @@ var (
 	refusesArity = regexp.MustCompile(`Invalid number of arguments|WRONG_NUM_ARGS|Invalid arguments for|ParseException|PARSE_SYNTAX`)
 	// These vary by themselves, call into the JVM, or can fill its memory.
 	isLeftOut = regexp.MustCompile(`\W|^(current_|input_file|session_user|user$|version|now$|localtimestamp|curdate|unix_timestamp$|` +
-		`uuid|rand|shuffle|monotonically|spark_partition|reflect|java_method|try_reflect|aes_|try_aes|count_min|` +
+		`uuid|rand|uniform|shuffle|monotonically|spark_partition|reflect|java_method|try_reflect|aes_|try_aes|count_min|` +
 		`repeat$|array_repeat|space$|sequence$|[lr]pad$|stack$|format_number|array_insert|bitmap_|hll_|theta_|kll_)`).MatchString
 )
 
