@@ -22,7 +22,7 @@ var rowArray = &lint.Rule{
 			return
 		}
 		for _, seq := range p.File.Named("Seq") {
-			if isTestedOnRowValue(p, seq) && p.File.TypeOf(seq).Name == "scala.Seq" && !isInAggregateFunction(p, seq) && !isInUDF(seq) {
+			if isTestedOnRowValue(p, seq) && p.File.TypeOf(seq).Name == "scala.Seq" && !isInUserFunction(p, seq) {
 				p.Report(lint.Finding{
 					Span: seq.Span, Message: "the array in a Row is no Seq since Spark 4.0", Remedy: "Write scala.collection.Seq.",
 				})

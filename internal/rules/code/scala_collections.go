@@ -66,7 +66,7 @@ func checkGetAsSeq(p *lint.Pass) {
 			Message: "a Row holds no immutable Seq in Scala 2.13, so getAs[Seq] throws", Remedy: "Use getSeq.",
 		}
 		row := p.File.TypeOf(ref.Target)
-		if row.Known() && !row.Is("Row") || isInAggregateFunction(p, ref) {
+		if row.Known() && !row.Is("Row") || isInUserFunction(p, ref) {
 			continue
 		}
 		element := p.File.Source(ref.TypeArgs[0].TypeArgs[0])
@@ -83,8 +83,11 @@ func checkGetAsSeq(p *lint.Pass) {
 	}
 }
 
-// isInAggregateFunction knows the one place whose rows hold immutable sequences.
-func isInAggregateFunction(p *lint.Pass, n *syntax.Node) bool {
+// isInUserFunction knows the places whose rows hold immutable sequences: a UDF, and an aggregate of the old kind.
+func isInUserFunction(p *lint.Pass, n *syntax.Node) bool {
+	if isInUDF(n) {
+		return true
+	}
 	class := n.Enclosing(syntax.Class)
 	return class != nil && slices.ContainsFunc(p.File.SupertypesOf(class), func(t syntax.Type) bool {
 		return t.Is("UserDefinedAggregateFunction")

@@ -51,7 +51,7 @@ func isUnconvertedArgument(p *lint.Pass, written *syntax.Node) bool {
 
 func isInUDF(n *syntax.Node) bool {
 	for call := n.Enclosing(syntax.Call); call != nil; call = call.Enclosing(syntax.Call) {
-		if call.Target.Name == "udf" || call.Target.Name == "register" && call.Target.Target.Callee().Name == "udf" {
+		if call.Target.Name == "udf" || strings.HasSuffix(call.Target.Dotted(), "udf.register") {
 			return true
 		}
 	}
