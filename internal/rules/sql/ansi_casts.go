@@ -273,7 +273,7 @@ func checkANSIParsing(p *pass, call *sql.Node) {
 	case call.Name != "to_timestamp":
 		template = "unix_timestamp(" + template + ")"
 	}
-	if p.startsAt("3.2") {
+	if p.startsAt("3.2") && !isParsedNumber { // try_to_timestamp takes no number with a pattern
 		f.fix = p.rewrite(call, template, call.Args...).needing("3.5").assumingUnless(p.FamilyOf(input) == sql.Text, "the operand is a string")
 	}
 	p.report(f)
