@@ -33,7 +33,7 @@ func (f *File) UsesElsewhere(declaration *Node) (uses []*Node, complete bool) {
 			complete = false
 			continue
 		}
-		complete = complete && !user.overridesMember(declaration)
+		complete = complete && !user.overridesMember(declaration) && !user.reflectsOn(declaration.Scope())
 		for _, ref := range user.References(declaration.Name) {
 			switch definition := user.DefinitionOf(ref); {
 			case definition.isSameAs(declaration):
@@ -66,16 +66,52 @@ func (f *File) IsRereadIn(n *Node) bool { return n.file != f && n.file.Path == f
 
 // Overridden returns the member of one of the project's supertypes that a member takes the place of, or nil.
 func (f *File) Overridden(member *Node) *Node {
+	probe := Probe(member.Name, member)
+	if member.Is(Func) && member.file.Language == source.Java { // which keeps its methods apart from its fields
+		probe.Parent = &Node{Kind: Call, Target: probe, Args: member.Args, Parent: probe.Parent, file: member.file}
+	}
 	if class := member.Scope(); class.Is(Class) {
 		for _, supertype := range class.Args {
 			if parent := f.TypeOf(supertype).Class; parent.Is(Class) {
-				if found := member.file.classMember(parent, member.Name, Probe(member.Name, member), nil); found != nil {
+				if found := member.file.classMember(parent, member.Name, probe, nil); found != nil {
 					return found
 				}
 			}
 		}
 	}
 	return nil
+}
+
+var reflecting = []string{"getattr", "vars", "getmembers", "__dict__"}
+
+// reflectsOn reports whether Python reads the members of a module or a class by names that it computes.
+func (f *File) reflectsOn(owner *Node) bool {
+	if f.Language != source.Python {
+		return false
+	}
+	return slices.ContainsFunc(f.Named(reflecting...), func(ref *Node) bool {
+		subject := ref.CallOf().Arg(0, "")
+		if ref.Name == "__dict__" {
+			subject = ref.Target
+		}
+		class := f.TypeOf(subject).Class
+		return class != nil && class.file.Path == owner.file.Path && class.Start == owner.Start && class.Kind == owner.Kind
+	})
+}
+
+// IsOverridden reports whether a subclass in the project may take the place of a member.
+func (f *File) IsOverridden(member *Node) bool {
+	if f = f.fileOf(member); !member.Scope().Is(Class) || member.Scope().Has(Singleton) {
+		return false
+	}
+	if isOverriddenHere := f.overridesMember(member); isOverriddenHere || f.workspace == nil {
+		return isOverriddenHere
+	}
+	paths, _ := f.workspace.possibleUsers(f, member)
+	return slices.ContainsFunc(paths, func(path string) bool {
+		user := f.workspace.Open(path)
+		return user != nil && user.overridesMember(member)
+	})
 }
 
 func (f *File) overridesMember(declaration *Node) bool {
@@ -130,7 +166,7 @@ func (w *Workspace) possibleUsers(home *File, declaration *Node) (paths []string
 				continue // it is gone
 			}
 			usesName := search.Has(text, declaration.Name)
-			if usesName {
+			if usesName || home.Language == source.Python && search.Has(text, reflecting...) {
 				paths = append(paths, path)
 			}
 			if !MayPassOn(path, text, owners[i], usesName) {

@@ -39,7 +39,7 @@ func (t *tracer) follow(n *syntax.Node, r route) {
 		return
 	}
 	if choices := choicesOf(n); choices != nil {
-		t.followAll(choices, r)
+		t.followAll(choices, r.choosingIn(n))
 		return
 	}
 	declaration := t.DefinitionOf(n.Callee())
@@ -146,7 +146,11 @@ func (t *tracer) followDeclared(declaration, use *syntax.Node, r route) {
 	r = r.sharedBy(t.sharingOf(declaration, use.Callee(), true))
 	if declaration.Is(syntax.Func) {
 		r.in = invoke(declaration, use, r.in)
-		t.followAll(returnedBy(declaration), r)
+		results := returnedBy(declaration)
+		if len(results) > 1 {
+			r = r.choosingIn(declaration)
+		}
+		t.followAll(results, r)
 		return
 	}
 	wasFollowed := t.followed[r.at(declaration)]
@@ -156,6 +160,11 @@ func (t *tracer) followDeclared(declaration, use *syntax.Node, r route) {
 		values = []value{{declaration.Value, r}}
 	} else if !wasFollowed {
 		values = t.valuesOf(declaration, use, r)
+	}
+	if len(values) > 1 && !declaration.Has(syntax.Param) {
+		for i := range values {
+			values[i].route = values[i].choosingIn(declaration.Scope())
+		}
 	}
 	u := t.usageOf(declaration)
 	if !wasFollowed {
@@ -279,7 +288,7 @@ func (t *tracer) argumentsOf(parameter *syntax.Node, r route) (values []value) {
 		t.reached(inlet{declaration: parameter}, r)
 	}
 	for _, call := range t.callsOf(function) {
-		add(call, r)
+		add(call, r.throughCall(call, function))
 	}
 	return values
 }

@@ -99,11 +99,8 @@ func (t *tracer) indexedBy(index *syntax.Node, r route) route {
 
 // followEntry takes an entry of a dictionary. Its key is nil if that is not known.
 func (t *tracer) followEntry(key, value *syntax.Node, r route) {
-	if position, rest, ok := r.pickPosition(); ok && position == 0 {
-		t.follow(key, rest)
-		return
-	} else if ok {
-		t.follow(value, rest)
+	if position, rest, ok := r.pickPosition(); ok {
+		t.follow([]*syntax.Node{key, value}[min(position, 1)], rest)
 		return
 	}
 	written, _, isKnown := t.PlainString(key)
@@ -149,13 +146,20 @@ func (t *tracer) followStored(stored []entry, r route) {
 
 // isBound reports whether a variable takes its value from a loop, a pattern or the caller of a lambda.
 func isBound(variable *syntax.Node) bool {
-	return isLoopVariable(variable) || variable.Parent.Is(syntax.List) || variable.Parent.Form == form.CaseClause
+	return isLoopVariable(variable) || variable.Parent.Is(syntax.List) || variable.Parent.IsForm(form.CaseClause, form.CaseClassPattern)
 }
 
 // boundTo returns the collection or the tuple that such a variable is taken from.
 func boundTo(variable *syntax.Node, r route) []value {
-	for variable.Parent.Is(syntax.List) {
-		r, variable = r.pickingPosition(slices.Index(variable.Parent.Args, variable)), variable.Parent
+	for pattern := variable.Parent; pattern.Is(syntax.List) || pattern.Form == form.CaseClassPattern; pattern = pattern.Parent {
+		position := slices.Index(pattern.Args, variable)
+		if variable = pattern; pattern.Is(syntax.List) {
+			r = r.pickingPosition(position)
+		} else if fields := parametersOf(pattern.File().DefinitionOf(pattern.Target)); position < len(fields) {
+			r = r.picking(byField, fields[position].Name).loosened()
+		} else if pattern.Target.Name != "Some" {
+			return nil
+		}
 	}
 	var from *syntax.Node
 	switch binder := variable.Parent; {
@@ -164,7 +168,7 @@ func boundTo(variable *syntax.Node, r route) []value {
 	case binder.Is(syntax.Assign), binder.Form == form.PatternDefinition:
 		from = binder.Value
 	case binder.Form == form.CaseClause:
-		from = visitedBy(binder.Parent)
+		from, r = matchedBy(binder.Parent, r)
 	case binder.Is(syntax.Lambda):
 		if from = visitedBy(binder); len(binder.Args) > 1 { // Java gives a map's key and value apart
 			r = r.pickingPosition(slices.Index(binder.Args, variable))
@@ -174,6 +178,20 @@ func boundTo(variable *syntax.Node, r route) []value {
 		return nil
 	}
 	return []value{{from, r}}
+}
+
+// matchedBy returns what the cases of Scala's match, foreach or foldLeft take apart.
+func matchedBy(cases *syntax.Node, r route) (*syntax.Node, route) {
+	user := cases.Parent
+	if user.Form == form.MatchExpression {
+		return user.Body[0], r
+	}
+	if user.Is(syntax.Call) && user.Target.Is(syntax.Call) && user.Target.Target.Name == "foldLeft" {
+		if position, rest, ok := r.pickPosition(); ok && position == 1 {
+			return user.Target.Target.Target, rest
+		}
+	}
+	return visitedBy(cases), r
 }
 
 func isLoopVariable(variable *syntax.Node) bool {

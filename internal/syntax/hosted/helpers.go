@@ -24,7 +24,7 @@ func helperSinks(f *syntax.File) (sinks []sink) {
 		for _, parameter := range parametersOf(helper) {
 			if run, isRun := inletsOf(helper.File())[inlet{declaration: parameter}]; isRun {
 				arguments := argumentsFor(call, parameter)
-				run.route = run.filledByOthers(call, arguments)
+				run.route = run.filledByOthers(call, arguments).throughCall(call, helper)
 				sinks = append(sinks, run.given(arguments)...)
 			}
 		}

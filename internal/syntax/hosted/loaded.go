@@ -75,7 +75,7 @@ func (l *loader) readSinks(code *syntax.Node, in *invocation, depth int) {
 	for _, s := range sinksIn(home) {
 		// A helper's session is often a parameter without a type. Its caller's imports vouch for it.
 		isSparks := !s.guessed || home != l.File && IsOnSpark(l.File) && !librariesOf(home).lookAlike
-		if s.context == asStatement && !s.loose && isSparks && !mayReplacePySpark(l.File) && code.Contains(s.arg.Span) {
+		if s.context == asStatement && !s.loose && !s.mayBeAnothers && isSparks && !mayReplacePySpark(l.File) && code.Contains(s.arg.Span) {
 			l.forSpark = append(l.forSpark, l.pathsSurelyReadInto(s.arg, in)...)
 		}
 	}

@@ -62,7 +62,7 @@ func (r *reader) readText(s sink, take taker) {
 	written := textOf(r.pieces)
 	script, err := sql.Lex(written, r.options)
 	isSound := err == nil && script.Damage == nil
-	s.guessed = s.guessed && (err != nil || !sql.ShowsSpark(script.Tokens))
+	s.guessed = (s.guessed || s.text.mayBeAnothers) && (err != nil || !sql.ShowsSpark(script.Tokens))
 	if !s.text.partial || isSound && mayCompute(written) {
 		take(s, isSound)
 	}
@@ -83,7 +83,7 @@ func (r *reader) followHoles(s sink, script *sql.Script) {
 			continue
 		}
 		if _, index, _ := cutPlaceholder(token.Text, len(r.holes)); index >= 0 {
-			piece := route{in: s.text.in}.toPiece()
+			piece := route{in: s.text.in, mayBeAnothers: s.text.mayBeAnothers}.toPiece()
 			r.loose = append(r.loose, r.textsOf(s, r.holes[index].filler, piece)...)
 		}
 	}

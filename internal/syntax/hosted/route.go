@@ -21,6 +21,8 @@ type route struct {
 	partial bool
 	// loose marks a way on which not every other use of the string is in view, so that a fix is no default.
 	loose bool
+	// mayBeAnothers marks a string that may go to another engine in Spark's place.
+	mayBeAnothers bool
 	// in is the call whose result is being followed.
 	in *invocation
 	// picks are the parts that are still to be taken out of tuples, dictionaries and objects.
@@ -92,13 +94,13 @@ func (r route) wantsField() bool { return strings.Contains("\x00"+string(r.picks
 
 // visit is a node as one route meets it.
 type visit struct {
-	node, call *syntax.Node
-	picks      picks
-	loose      bool
+	node, call           *syntax.Node
+	picks                picks
+	loose, mayBeAnothers bool
 }
 
 func (r route) at(n *syntax.Node) visit {
-	v := visit{node: n, picks: r.picks, loose: r.loose}
+	v := visit{node: n, picks: r.picks, loose: r.loose, mayBeAnothers: r.mayBeAnothers}
 	if r.in != nil {
 		v.call = r.in.call
 	}

@@ -90,7 +90,7 @@ func reachesSink(use *syntax.Node) bool {
 	sinkArgs := syntax.Memo(use.File(), "sink arguments", func() map[*syntax.Node]bool {
 		args := map[*syntax.Node]bool{}
 		for _, s := range sinksIn(use.File()) {
-			args[s.arg] = !s.guessed && !s.loose && !s.shared.holds()
+			args[s.arg] = !s.guessed && !s.mayBeAnothers && !s.loose && !s.shared.holds()
 		}
 		return args
 	})
