@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -107,20 +108,16 @@ func sqlHosts() []host {
 	}
 }
 
+var madeView = regexp.MustCompile(`(?i) VIEW \w+`)
+
 // liftSQL runs the real command on a folder of cases, and returns each one's findings and text afterwards.
 func liftSQL(t *testing.T, cases []sqlCase, h host, args ...string) (findings [][]lint.Finding, texts []string) {
 	findings, texts = make([][]lint.Finding, len(cases)), make([]string, len(cases))
-	// A case that makes a view is a project of its own, or it would be one job with those that read a view of that name.
-	type folder struct {
-		from, to string
-		owner    int
-	}
+	// Cases share a project only if they make the same views. One that only reads a view would be a part of its maker's job.
+	type folder struct{ from, to, views string }
 	byFolder := map[folder][]int{}
 	for i, c := range cases {
-		in := folder{c.From, c.To, -1}
-		if strings.Contains(strings.ToUpper(c.SQL), " VIEW ") {
-			in.owner = i
-		}
+		in := folder{c.From, c.To, strings.Join(madeView.FindAllString(c.SQL, -1), ",")}
 		byFolder[in] = append(byFolder[in], i)
 	}
 	for in, indexes := range byFolder {
