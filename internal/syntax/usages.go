@@ -166,7 +166,8 @@ func (w *Workspace) possibleUsers(home *File, declaration *Node) (paths []string
 				continue // it is gone
 			}
 			usesName := search.Has(text, declaration.Name)
-			if usesName || home.Language == source.Python && search.Has(text, reflecting...) {
+			isConstant := home.Language == source.Python && declaration.Is(Var)
+			if usesName || isConstant && search.Has(text, reflecting...) {
 				paths = append(paths, path)
 			}
 			if !MayPassOn(path, text, owners[i], usesName) {
