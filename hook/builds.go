@@ -67,7 +67,7 @@ func (g Gate) addedToBuilds(changes []change, blobs *blobReader, selected func(s
 
 func usesInBuilds(findings []lint.Finding, builds *build.Set) (uses []use) {
 	for _, f := range findings {
-		uses = append(uses, usesOf([]lint.Finding{f}, f.Path, builds.Content(f.Path))...)
+		uses = append(uses, usesOf([]lint.Finding{f}, f.Path, f.Path, builds.Content(f.Path))...)
 	}
 	return uses
 }

@@ -13,14 +13,16 @@ type use struct {
 	lint.Finding
 	// file is the path after the change, the same on both sides of a rename.
 	file string
+	// user is the file whose check led here. It is another if that runs SQL which is written in this one.
+	user string
 	// line and neighbours are the finding's line and the two around it, without blanks.
 	line, neighbours string
 }
 
-func usesOf(findings []lint.Finding, file string, data []byte) []use {
+func usesOf(findings []lint.Finding, file, user string, data []byte) []use {
 	uses := make([]use, len(findings))
 	for i, f := range findings {
-		uses[i] = use{Finding: f, file: file}
+		uses[i] = use{Finding: f, file: file, user: user}
 		if i > 0 && f.Line == findings[i-1].Line {
 			uses[i].line, uses[i].neighbours = uses[i-1].line, uses[i-1].neighbours
 			continue
@@ -49,7 +51,8 @@ func added(before, after []use) []use {
 	before, after = unpaired(before, after, isUntouched)
 	before, after = unpaired(before, after, func(u use) (file, text string) { return u.file, u.line }) // moved in its file
 	before, after = unpaired(before, after, func(u use) (file, text string) { return "", u.line })     // moved to another file
-	_, after = unpaired(before, after, func(u use) (file, text string) { return u.file, "" })          // its line was edited
+	before, after = unpaired(before, after, func(u use) (file, text string) { return u.file, "" })     // its line was edited
+	_, after = unpaired(before, after, func(u use) (file, text string) { return u.user, "" })          // it became another file's constant
 	return after
 }
 

@@ -86,6 +86,7 @@ func (s *side) check(path string, data []byte, renamed map[string]string) ([]use
 
 func (s *side) usesIn(findings []lint.Finding, path string, data []byte, renamed map[string]string) (uses []use) {
 	text, _, _ := source.Decode(data) // what cannot be decoded has no findings
+	user := cmp.Or(renamed[path], path)
 	for len(findings) > 0 {
 		count := 1
 		for count < len(findings) && findings[count].Path == findings[0].Path {
@@ -95,7 +96,7 @@ func (s *side) usesIn(findings []lint.Finding, path string, data []byte, renamed
 			path = s.files.PathOf(findings[0].Path)
 			text, _ = s.files.Read(path) // the check has just read it
 		}
-		uses = append(uses, usesOf(findings[:count], cmp.Or(renamed[path], path), text)...)
+		uses = append(uses, usesOf(findings[:count], cmp.Or(renamed[path], path), user, text)...)
 		findings = findings[count:]
 	}
 	return uses

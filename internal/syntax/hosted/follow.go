@@ -178,7 +178,7 @@ func (t *tracer) followDeclared(declaration, use *syntax.Node, r route) {
 		t.followAll(u.appended, r)
 	case wasFollowed:
 	case len(values) == 1:
-		if len(u.sinks) > 1 {
+		if r = values[0].route; len(u.sinks) > 1 {
 			r.shared = alwaysShared
 		}
 		t.yield(text{append([]*syntax.Node{values[0].Node}, u.appended...), r})
