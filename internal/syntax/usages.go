@@ -84,6 +84,11 @@ func (f *File) Overridden(member *Node) *Node {
 
 var reflecting = []string{"getattr", "vars", "getmembers", "__dict__"}
 
+// mayReflectOn looks only for the readers of constants, since most files of Python have a getattr.
+func mayReflectOn(declaration *Node, text []byte) bool {
+	return declaration.file.Language == source.Python && declaration.Is(Var) && search.Has(text, reflecting...)
+}
+
 // reflectsOn reports whether Python reads the members of a module or a class by names that it computes.
 func (f *File) reflectsOn(owner *Node) bool {
 	if f.Language != source.Python {
@@ -166,8 +171,7 @@ func (w *Workspace) possibleUsers(home *File, declaration *Node) (paths []string
 				continue // it is gone
 			}
 			usesName := search.Has(text, declaration.Name)
-			isConstant := home.Language == source.Python && declaration.Is(Var)
-			if usesName || isConstant && search.Has(text, reflecting...) {
+			if usesName || mayReflectOn(declaration, text) {
 				paths = append(paths, path)
 			}
 			if !MayPassOn(path, text, owners[i], usesName) {
