@@ -14,7 +14,7 @@ import jdk.internal.org.objectweb.asm.Type;
 final class FileCalls extends MethodVisitor {
   private static final String FILE_UTILS = "org/apache/commons/io/FileUtils\\.";
   private static final String WRITES = "java/io/(FileOutputStream|FileWriter|PrintWriter|PrintStream)\\.<init>|"
-      + "java/nio/file/Files\\.(write|writeString|newBufferedWriter|newOutputStream|createFile)|java/io/File\\.createNewFile|"
+      + "java/nio/file/Files\\.(writeString|newBufferedWriter|newOutputStream)|java/io/File\\.createNewFile|"
       + FILE_UTILS + "(write|writeStringToFile|writeLines|writeByteArrayToFile|openOutputStream|touch)|"
       + "com/fasterxml/jackson/databind/Object(Mapper|Writer)\\.writeValue";
   private static final String READS = "java/io/(FileInputStream|FileReader)\\.<init>|"

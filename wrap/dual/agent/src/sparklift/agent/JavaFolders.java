@@ -7,6 +7,8 @@ import java.io.FilenameFilter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.CopyOption;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
@@ -17,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.nio.file.StandardCopyOption;
@@ -132,6 +135,26 @@ public final class JavaFolders {
     }
     Path file = folder.resolve(Objects.toString(prefix, "") + UUID.randomUUID() + Objects.toString(suffix, ".tmp"));
     Files.createFile((Path) JavaFiles.toWrite(file), attributes);
+    return file;
+  }
+
+  /** This and {@code write} return their path, which must be the job's and not staging's. */
+  public static Path createFile(Path file, FileAttribute<?>... attributes) throws IOException {
+    Files.createFile((Path) JavaFiles.toWrite(file), attributes);
+    return file;
+  }
+
+  public static Path write(Path file, byte[] bytes, OpenOption... options) throws IOException {
+    Files.write((Path) JavaFiles.toWrite(file), bytes, options);
+    return file;
+  }
+
+  public static Path write(Path file, Iterable<? extends CharSequence> lines, OpenOption... options) throws IOException {
+    return write(file, lines, StandardCharsets.UTF_8, options);
+  }
+
+  public static Path write(Path file, Iterable<? extends CharSequence> lines, Charset charset, OpenOption... options) throws IOException {
+    Files.write((Path) JavaFiles.toWrite(file), lines, charset, options);
     return file;
   }
 
